@@ -16,7 +16,7 @@ from fanstyle.core.versions import FORMAT_VERSION
 from fanstyle.core.workspace import Workspace
 from fanstyle.dataset.database import Connection, quoted_text, statement
 
-_TABLES_WITH_TEXT = ("raw_chapters", "chapters")
+_TABLES_WITH_TEXT = ("raw_chapters", "raw_notes", "chapters")
 _WITH_VIEWS_OF_THEIR_OWN = ("raw_stories", "listings", "stories")
 
 
@@ -77,8 +77,11 @@ def _stored_files(workspace: Workspace) -> dict[str, tuple[pa.Schema, list[Path]
 
 
 def _scan(connection: Connection, name: str, schema: pa.Schema, paths: list[Path]) -> str:
+    """With every column of today's schema, which is null in the files of an earlier format."""
+    connection.from_arrow(schema.empty_table()).create(f"stored.no_{name}")
+    empty = f"SELECT *, '' AS filename FROM stored.no_{name}"
     if not paths:
-        connection.from_arrow(schema.empty_table()).create(f"stored.no_{name}")
-        return f"SELECT *, '' AS filename FROM stored.no_{name}"
+        return empty
     listed = ", ".join(quoted_text(literal_path(path)) for path in paths)
-    return f"FROM read_parquet([{listed}], filename = true, hive_partitioning = false)"
+    options = "filename = true, hive_partitioning = false, union_by_name = true"
+    return f"{empty} UNION ALL BY NAME FROM read_parquet([{listed}], {options})"

@@ -31,6 +31,7 @@ class InputFile:
     columns: Mapping[str, str] = field(default_factory=dict)  # `--column`, in case it is a table
     allowance: Allowance = field(default_factory=Allowance)
     depth: int = 0  # how many archives it lies in
+    layout: str | None = None  # `--layout`, in case it is a plain text
 
     @cached_property
     def head(self) -> bytes:

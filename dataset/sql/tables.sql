@@ -9,7 +9,12 @@ ANTI JOIN (SELECT story_id, replaces FROM stored.raw_stories WHERE replaces IS N
     ON later.story_id = copies.story_id AND later.replaces = stored.shard_of(copies.filename);
 
 CREATE VIEW raw_stories AS
-SELECT * EXCLUDE (chapters, digest, replaces, filename) FROM stored.current_stories;
+SELECT * EXCLUDE (chapters, notes, digest, replaces, filename) REPLACE (coalesce(fandoms, [fandom]) AS fandoms)
+FROM stored.current_stories;
+
+CREATE VIEW raw_notes AS
+SELECT story_id, one.chapter, one.kind, one.text
+FROM (SELECT story_id, unnest(notes) AS one FROM stored.current_stories);
 
 CREATE VIEW raw_chapters AS
 SELECT story_id, one.chapter, one.title, one.text, one.source, one.captured

@@ -23,6 +23,8 @@ RAW_CHAPTER = pa.struct(
     ]
 )
 
+RAW_NOTE = pa.struct([_required("chapter", _INT), _required("kind"), _required("text")])
+
 # A row is a whole copy of a story, so that a story is never half committed.
 RAW_STORIES = pa.schema(
     [
@@ -31,7 +33,7 @@ RAW_STORIES = pa.schema(
         _required("author_id"),
         _required("author_name"),
         ("title", _TEXT),
-        _required("fandom"),
+        ("fandom", _TEXT),
         _required("is_crossover", pa.bool_()),
         ("site_language", _TEXT),
         ("rating", _TEXT),
@@ -47,6 +49,10 @@ RAW_STORIES = pa.schema(
         _required("chapters", pa.list_(RAW_CHAPTER)),
         _required("digest"),
         ("replaces", _INT),  # number of the shard that holds the copy which this one supersedes
+        # Since format 2.
+        ("fandoms", pa.list_(_TEXT)),
+        ("site_rating", _TEXT),
+        ("notes", pa.list_(RAW_NOTE)),
     ]
 )
 
@@ -68,7 +74,7 @@ STORIES = pa.schema(
     [
         _required("story_id"),
         _required("author"),
-        _required("fandom"),
+        ("fandom", _TEXT),
         ("genre", _TEXT),
         _required("language"),
         _required("words", _INT),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, fields
 from datetime import datetime
+from typing import Literal
 
 from fanstyle.core.files import Row
 
@@ -29,6 +30,15 @@ class Chapter:
 
 
 @dataclass(frozen=True)
+class Note:
+    """What the site itself marks as no part of the story. It never reaches a clean text."""
+
+    chapter: int
+    kind: Literal["summary", "before", "after"]
+    text: str
+
+
+@dataclass(frozen=True)
 class Story:
     """One copy of a story, with the chapters that this copy has. Times are in UTC."""
 
@@ -36,7 +46,7 @@ class Story:
     source: str
     author_id: str
     author_name: str
-    fandom: str
+    fandom: str | None  # the first of `fandoms`
     chapters: tuple[Chapter, ...]
     title: str | None = None
     is_crossover: bool = False
@@ -50,6 +60,13 @@ class Story:
     updated: datetime | None = None
     is_complete: bool | None = None  # the author has marked it finished
     genre: str | None = None  # the label of an imported table
+    fandoms: tuple[str, ...] = ()  # every tag as written; by default `fandom` alone
+    site_rating: str | None = None  # in the site's own words, where `rating` is K, K+, T or M
+    notes: tuple[Note, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.fandoms[:1] != (self.fandom,):  # also after `replace(story, fandom=...)`
+            object.__setattr__(self, "fandoms", () if self.fandom is None else (self.fandom,))
 
     @property
     def edition(self) -> datetime | None:
@@ -62,12 +79,18 @@ class Story:
         return [number for number in range(1, (self.site_chapters or 0) + 1) if number not in present]
 
     def as_row(self) -> Row:
-        chapters = [vars(chapter) for chapter in self.chapters]
-        return vars(self) | {"chapters": chapters, "missing_chapters": self.missing_chapters}
+        return vars(self) | {
+            "chapters": list(map(vars, self.chapters)),
+            "notes": list(map(vars, self.notes)),
+            "missing_chapters": self.missing_chapters,
+        }
 
     @classmethod
     def from_row(cls, row: Row) -> Story:
-        values = {field.name: row[field.name] for field in fields(cls)}
+        """A shard of format 1 lacks the last columns, which then have their defaults."""
+        values = {field.name: row[field.name] for field in fields(cls) if field.name in row}
         values["chapters"] = tuple(Chapter(**one | {"rules": tuple(one["rules"])}) for one in row["chapters"])
-        values["genres"], values["characters"] = tuple(row["genres"]), tuple(row["characters"])
+        values["notes"] = tuple(Note(**one) for one in row.get("notes") or ())
+        for name in ("genres", "characters", "fandoms"):
+            values[name] = tuple(row.get(name) or ())
         return cls(**values)

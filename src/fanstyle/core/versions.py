@@ -5,7 +5,7 @@ from pathlib import Path
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.files import Row
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def check_format(content: Row, path: Path) -> None:

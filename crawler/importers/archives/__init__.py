@@ -1,0 +1,1 @@
+"""Containers of other files: zip, gzip and WARC."""

@@ -1,0 +1,1 @@
+"""Plain texts and published corpora, whose labels lie beside the text."""

@@ -1,0 +1,1 @@
+"""Single stories, as sites and downloaders write them."""

@@ -1,0 +1,1 @@
+"""Tables with a story or a chapter in each row."""

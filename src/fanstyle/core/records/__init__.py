@@ -1,0 +1,1 @@
+"""The records that stages hand to each other, and the rules of identity that they share."""

@@ -1,0 +1,44 @@
+"""Who is an author: one account of one site, and never a pseud, a placeholder or a team."""
+
+import re
+from collections.abc import Iterable
+
+from fanstyle.core.stories import named_author
+
+AO3 = "ao3:"  # before the ids of Archive of Our Own
+ORPHAN, ANONYMOUS = "orphan_account", "Anonymous"
+
+_PSEUD = re.compile(r".*\((?P<account>[\w-]+)\)")
+_ARCHIVED = re.compile(r".*\[archived by .*\]")
+
+
+def account_in(byline: str) -> str | None:
+    """The account of an AO3 byline, `Account` or `Pseud (Account)`; None if it names none."""
+    byline = byline.strip()
+    if not byline or byline == ANONYMOUS or _ARCHIVED.fullmatch(byline):
+        return None
+    return pseud["account"] if (pseud := _PSEUD.fullmatch(byline)) else byline
+
+
+def ao3_author(accounts: Iterable[str | None]) -> tuple[str, str]:
+    """The id and the name for the accounts of a work's bylines."""
+    name = ",".join(dict.fromkeys(filter(None, accounts))) or ANONYMOUS
+    return AO3 + name, name
+
+
+def accounts_of(author_id: str) -> list[str]:
+    """The id of each writer. A co-written work has one prefix before its accounts, as in `ao3:One,Two`."""
+    if author_id.startswith(named_author("")):  # a name may hold a comma
+        return [author_id]
+    site, colon, accounts = author_id.rpartition(":")
+    return [site + colon + account for account in accounts.split(",")]
+
+
+def reason_for_no_author(author_id: str, author_name: str) -> str | None:
+    """Why a work cannot stand for one person's style, as the table `dropped` says it."""
+    if len(accounts_of(author_id)) > 1:
+        return "co_written"
+    if ORPHAN in (author_name.lower(), account_in(author_name)):
+        return "orphaned"
+    has_account = author_id not in (AO3 + author_name, named_author(author_name))
+    return None if has_account or account_in(author_name) else "anonymous"
