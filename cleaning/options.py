@@ -1,9 +1,13 @@
 """What a user may choose about cleaning."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from fanstyle.cleaning.notes.model import SHIPPED_MODEL, load_model
+from fanstyle.core.digests import file_digest
 from fanstyle.core.errors import FanstyleError
+from fanstyle.core.files import Row
+from fanstyle.core.workspace import Workspace
 
 RATINGS = ("K", "K+", "T", "M")
 
@@ -15,6 +19,7 @@ class CleanOptions:
     keep_typography: bool = False
     ratings: tuple[str, ...] = ()  # the ratings to keep; empty: all
     model: Path | None = None  # a retrained model file
+    keep_notes: bool = False  # the passes that look for notes do not run
 
     def __post_init__(self) -> None:
         if self.threshold is not None and not 0 < self.threshold < 1:
@@ -32,3 +37,17 @@ class CleanOptions:
                 f"There is no model file at {self.model}. "
                 "Make one with `fanstyle clean --train FILE --model OUT`."
             )
+
+
+def last_options(workspace: Workspace) -> CleanOptions | None:
+    """The options of the last `clean`, unless it used another model than the one that is shipped now."""
+    recorded = workspace.state()["clean"]["options"]
+    options = CleanOptions(**recorded | {"model": None})
+    return options if settings_of(options)["model"] == recorded["model"] else None
+
+
+def settings_of(options: CleanOptions) -> Row:
+    """The options as they take effect. The model goes by its content, which may change under one path."""
+    threshold = load_model(options.model).threshold
+    model = file_digest(options.model or SHIPPED_MODEL)
+    return asdict(options) | {"threshold": options.threshold or threshold, "model": model}

@@ -1,16 +1,15 @@
 """Cleans a workspace, shard by shard, and skips what stands."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pyarrow.parquet as pq
 
 from fanstyle.cleaning.duplicates import find_duplicates
-from fanstyle.cleaning.notes.model import SHIPPED_MODEL, load_model
-from fanstyle.cleaning.options import CleanOptions
+from fanstyle.cleaning.options import CleanOptions, settings_of
 from fanstyle.cleaning.shard import ShardJob, clean_shard, is_complete, revise_shard
 from fanstyle.cleaning.story import RULES_VERSION
-from fanstyle.core.digests import digest, file_digest
+from fanstyle.core.digests import digest
 from fanstyle.core.files import Row, discard, remove
 from fanstyle.core.pseudonyms import load_key
 from fanstyle.core.shards import raw_digest, raw_shards, require_stories, shard_number, superseded_stories
@@ -31,7 +30,7 @@ class Cleaned:
 def clean_workspace(workspace: Workspace, options: CleanOptions, workers: int | None = None) -> Cleaned:
     """Bring `clean/` of a locked workspace up to date with its raw stories."""
     require_stories(workspace)
-    settings = _settings(options)
+    settings = settings_of(options)
     jobs = _jobs(workspace, options, settings)
     standing = _standing_folders(workspace)
     stale = [job for job in jobs if job.stem not in standing]
@@ -52,20 +51,6 @@ def clean_workspace(workspace: Workspace, options: CleanOptions, workers: int | 
     return Cleaned(
         _count_rows(folders, "stories"), _count_rows(folders, "dropped"), len(stale), len(jobs) - len(stale)
     )
-
-
-def last_options(workspace: Workspace) -> CleanOptions | None:
-    """The options of the last `clean`, unless it used another model than the one that is shipped now."""
-    recorded = workspace.state()["clean"]["options"]
-    options = CleanOptions(**recorded | {"model": None})
-    return options if _settings(options)["model"] == recorded["model"] else None
-
-
-def _settings(options: CleanOptions) -> Row:
-    """The options as they take effect. The model goes by its content, which may change under one path."""
-    threshold = load_model(options.model).threshold
-    model = file_digest(options.model or SHIPPED_MODEL)
-    return asdict(options) | {"threshold": options.threshold or threshold, "model": model}
 
 
 def _jobs(workspace: Workspace, options: CleanOptions, settings: Row) -> list[ShardJob]:

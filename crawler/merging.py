@@ -4,21 +4,10 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from fanstyle.core.errors import BadInputError
+from fanstyle.core.records.sources import SOURCES
 from fanstyle.core.stories import OWN_SOURCES, Chapter, Story, named_author
 
-# The further a source is from the site's own markup, the more its text has been converted.
-# Among equals, the one named later wins.
-SOURCE_RANKS = {
-    "table": 0,
-    "folder": 0,
-    "txt": 1,
-    "html": 2,
-    "epub": 2,
-    "page": 3,
-    "warc": 3,
-    "wayback": 3,
-    "crawl": 3,
-}
+SOURCE_RANKS = {name: source.rank for name, source in SOURCES.items()}
 _SOURCES = list(SOURCE_RANKS)
 
 # Old pages give only the day, and downloaders write their own time zone.

@@ -19,6 +19,6 @@ def read(file: InputFile) -> Finds:
         if part.get_content_type() == "text/html" and isinstance(
             body := part.get_payload(decode=True), bytes
         ):
-            yield Found(file.place, read_page(body, encoding=part.get_content_charset()))
+            yield Found(file.place, read_page(body))
             return
     raise BadInputError("it holds no page")

@@ -26,7 +26,6 @@ _WANTED = (
     re.compile(rf"/(?:{'|'.join(links.SECTIONS)}|search)/?$|/crossovers/|/read\.php$"),
 )
 _NOT_A_PAGE = re.compile(r"image/|text/css|.*(javascript|json|rss|atom)")
-_CHARSET = re.compile(r"""charset=["']?([\w-]+)""", re.IGNORECASE)
 
 
 def recognises(file: InputFile) -> bool:
@@ -75,9 +74,8 @@ def _is_wanted(record: WarcRecord, address: str) -> bool:
 def _page(record: WarcRecord) -> Page:
     if (status := _status(record)) != "200":
         raise BadInputError(f"the site answered with status {status}")
-    charset = _CHARSET.search(_content_type(record))
     body = record.content_stream().read(MAX_PAGE_BYTES + 1)
-    page = read_page(body, "warc", charset[1] if charset else None)
+    page = read_page(body, "warc")
     if not isinstance(page, Story):
         return page
     return replace(page, chapters=(replace(page.chapters[0], captured=_date(record)),))

@@ -10,9 +10,9 @@ from fanstyle.crawler.pages.story import read_story
 Page = Story | Listing | Directory
 
 
-def read_page(data: bytes, source: str = "page", encoding: str | None = None) -> Page:
+def read_page(data: bytes, source: str = "page") -> Page:
     """What a page holds. Error pages and unknown markup raise a `BadInputError` of their kind."""
-    document = parse_html(data, encoding)
+    document = parse_html(data)
     page = read_story(document, source) or read_listing(document) or read_directory(document)
     if page is None:
         raise_site_message(document)

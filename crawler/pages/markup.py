@@ -14,7 +14,6 @@ Element = Any  # lxml ships no types
 MAX_PAGE_BYTES = 32 * 2**20
 MAX_NESTING = 2000
 
-_CHARSET = re.compile(rb"""charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 _CLOSED = re.compile(r"</(?:html|body)\s*>|</div>\s*\Z", re.IGNORECASE)
 _SPACES = re.compile("[ \t\n\f\r]+")  # HTML's; a no-break space is a character
 _INVISIBLE = frozenset({"script", "style", "head", "title", "template", "noscript", "iframe"})
@@ -44,11 +43,10 @@ class Document:
         return str(self.root.xpath("string(//link[@rel='canonical']/@href)"))
 
 
-def parse_html(data: bytes, encoding: str | None = None) -> Document:
+def parse_html(data: bytes) -> Document:
     if len(data) > MAX_PAGE_BYTES:
         raise BadInputError(f"it is larger than {MAX_PAGE_BYTES >> 20} MiB, the limit for a page")
-    declared = _CHARSET.search(data, 0, 4096)
-    text = decode(data, encoding or (declared[1].decode() if declared else None))
+    text = decode(data)
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
     root = etree.fromstring(text.encode(), parser)
     if root is None:

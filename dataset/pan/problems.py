@@ -23,7 +23,6 @@ class Problem:
     collection: Path
     name: str  # as listed, so not yet to be trusted
     language: str
-    encoding: str | None = None
     is_synthetic: bool = False  # as fanstyle's own exports say
 
     @property
@@ -89,7 +88,7 @@ class Problem:
 
     def _row(self, path: Path, author: str, fandom: str, story: str) -> Row:
         _plain(path.name, path.parent.name)
-        text = _read_text(self.folder, f"{path.parent.name}/{path.name}", self.encoding)
+        text = _read_text(self.folder, f"{path.parent.name}/{path.name}")
         return {"author": author, "fandom": fandom, "story": story, "chunk": 0, "text": text}
 
 
@@ -105,7 +104,6 @@ def listed_problems(collection: Path) -> list[Problem]:
             collection,
             name,
             pan_language(language),
-            str(entry.get("encoding")),
             entry.get("synthetic") is True,
         )
         for (name, language), entry in zip(listed, content, strict=True)
@@ -122,9 +120,9 @@ def _text_files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() == ".txt")
 
 
-def _read_text(folder: Path, name: str, encoding: str | None = None) -> str:
+def _read_text(folder: Path, name: str) -> str:
     try:
-        return decode((folder / name).read_bytes(), encoding)
+        return decode((folder / name).read_bytes())
     except OSError as error:
         raise BadInputError(f"{name} cannot be read ({error.strerror})") from error
     except BadInputError as error:

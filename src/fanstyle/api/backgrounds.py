@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fanstyle.api.arguments import PathLike, path_of
+from fanstyle.api.writing import changing
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.languages import language_code
 from fanstyle.core.workspace import Folder, Workspace
@@ -30,7 +31,7 @@ def fit_background(
     path, code = path_of(to), language_code(language)
     if path.suffix != ".npz" or path.is_dir():
         raise FanstyleError(f"{path} is no name for a background. Name a file that ends in .npz.")
-    with Workspace.open(data).locked() as workspace:
+    with changing(Workspace.open(data)) as workspace:
         rows, stories = draw_background(workspace, code, workers)
         authors, domains, works = ([row[name] for row in rows] for name in ("author", "fandom", "story"))
         fitted = fit_given(

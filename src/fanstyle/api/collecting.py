@@ -11,7 +11,7 @@ from tempfile import gettempdir
 from typing import TYPE_CHECKING
 
 from fanstyle.api.arguments import PathLike, listed, path_of
-from fanstyle.api.writing import refresh_database
+from fanstyle.api.writing import catch_up, refresh_database
 from fanstyle.core.errors import FanstyleError, SiteRefusedError, Skipped
 from fanstyle.core.files import naming_full_disk
 from fanstyle.core.sizes import Sizes
@@ -62,6 +62,7 @@ def crawl(
     listings = order.listing_paths(listed(fandoms))
     author_ids = order.site_ids("--author", listed(authors), links.AUTHOR)
     story_ids = order.site_ids("--story", [*listed(stories), *planned], links.STORY)
+    catch_up(Workspace(data))
     with ExitStack() as stack, naming_full_disk(gettempdir()):
         wanted = order.Order(
             stack.enter_context(serving_practice_site()) if practice else order.base_url_of(source, base_url),
@@ -103,6 +104,7 @@ def import_(
     from fanstyle.crawler.importers.run import import_paths
 
     workspace = Workspace(data)
+    catch_up(workspace)
     with on_cluster(scheduler), naming_full_disk(gettempdir()):  # indexes and ledgers spill to there
         imported = import_paths([path_of(path) for path in listed(paths)], workspace, columns or {})
     with workspace.locked():

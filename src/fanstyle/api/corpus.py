@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
 from fanstyle.api.arguments import PathLike, listed, path_of
-from fanstyle.api.writing import refresh_database, workspace_for
+from fanstyle.api.writing import changing, refresh_database, workspace_for
 from fanstyle.core.shards import require_clean, require_stories
 from fanstyle.core.workspace import Folder, Workspace
 
@@ -38,7 +38,7 @@ def clean(
 
     model_path = path_of(model).absolute() if model else None
     options = CleanOptions(keep_names, threshold, keep_typography, tuple(listed(ratings)), model_path)
-    with Workspace.open(workspace_for(data, scheduler).root).locked() as workspace:
+    with changing(Workspace.open(workspace_for(data, scheduler).root)) as workspace:
         require_stories(workspace)
         with on_cluster(scheduler, workspace.root):
             cleaned = clean_workspace(workspace, options, workers)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fanstyle.api.arguments import PathLike, listed, path_of
-from fanstyle.api.writing import refresh_database, workspace_for
+from fanstyle.api.writing import changing, refresh_database, workspace_for
 from fanstyle.core.errors import FanstyleError, Skipped
 from fanstyle.core.instances import discard_outdated_results, open_splits, require_instances
 from fanstyle.core.workspace import Folder, Workspace
@@ -56,7 +56,7 @@ def benchmark(
     """
     from fanstyle.core.cluster import on_cluster
 
-    with open_splits(workspace_for(data, scheduler).root).locked() as workspace:
+    with changing(open_splits(workspace_for(data, scheduler).root)) as workspace:
         instances = require_instances(workspace, listed(experiments))
         if outdated := sum(instance.was_cleaned_otherwise(workspace) for instance in instances):
             log.warning(
@@ -79,7 +79,7 @@ def benchmark(
 
 def report(*, data: Folder = None) -> Report:
     """Write results/report.html from the stored results."""
-    with Workspace.open(data).locked() as workspace:
+    with changing(Workspace.open(data)) as workspace:
         return _write_report(workspace)
 
 

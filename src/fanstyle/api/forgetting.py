@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from fanstyle.api.arguments import listed
-from fanstyle.api.writing import refresh_database
+from fanstyle.api.writing import changing, refresh_database
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.files import discard, remove_drafts
 from fanstyle.core.shards import STORY_SHARDS, clean_shards, is_clean, shard_number
@@ -37,7 +37,7 @@ def forget(
     author_names, story_names = ({str(one).strip() for one in listed(given)} for given in (authors, stories))
     if not (author_names or story_names):
         raise FanstyleError("Say whom to forget, with --author ID or --story ID.")
-    with Workspace.open(data).locked() as workspace:
+    with changing(Workspace.open(data)) as workspace:
         forgotten = remember(workspace, author_names, story_names)
         copies = [(shard, row["story_id"]) for shard, row in identities(workspace) if forgotten.covers(**row)]
         shards, story_ids = {shard for shard, _ in copies}, {story_id for _, story_id in copies}
@@ -66,7 +66,8 @@ def _erase_clean(workspace: Workspace, numbers: set[int]) -> None:
 
 def _clean_again(workspace: Workspace) -> None:
     """The other stories of the erased shards belong in the corpus still."""
-    from fanstyle.cleaning.run import clean_workspace, last_options
+    from fanstyle.cleaning.options import last_options
+    from fanstyle.cleaning.run import clean_workspace
 
     if "clean" not in workspace.state() or is_clean(workspace):
         return

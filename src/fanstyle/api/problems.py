@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from fanstyle.api.arguments import PathLike, listed, path_of
-from fanstyle.api.writing import settle_results
+from fanstyle.api.writing import catch_up, changing, settle_results
 from fanstyle.core.errors import FanstyleError, require_at_least
 from fanstyle.core.languages import language_code
 from fanstyle.core.pan import PAN
@@ -131,7 +131,7 @@ def sample(
         log.warning(
             "%s takes whole documents, or --passages N of --chunk-words M, and no other size.", folded[0]
         )
-    with Workspace.open(data).locked() as workspace:
+    with changing(Workspace.open(data)) as workspace:
         sizes = Sizes.of(workspace, train_words, val_words, test_words, chunk_words)
         code, merged = language_code(language or "en"), _merged_fandoms(merge)
         by_folds = FoldSampling(
@@ -170,6 +170,7 @@ def _sample_pan(data: Folder, folder: PathLike | None, language: str | None) -> 
             "`fanstyle sample --experiment pan` takes --from DIR, the folder of PAN's problems."
         )
     collection = find_collection(path_of(folder), language)
+    catch_up(Workspace(data))
     with Workspace(data).adding("real") as workspace:
         sampled = sample_pan(workspace, collection)
         settle_results(workspace)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fanstyle.api.arguments import PathLike, listed, path_of
-from fanstyle.api.writing import settle_results
+from fanstyle.api.writing import changing, settle_results
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.files import replacing, sole_writer
 from fanstyle.core.instances import Instance, open_splits, require_instances
@@ -83,7 +83,7 @@ def rebuild(manifest: PathLike, *, data: Folder = None) -> Rebuilt:
     from fanstyle.dataset.background import settle_backgrounds
     from fanstyle.dataset.exports.rebuilding import rebuild_instances
 
-    with Workspace.open(data).locked() as workspace:
+    with changing(Workspace.open(data)) as workspace:
         require_clean(workspace)
         rebuilt = rebuild_instances(workspace, path_of(manifest))
         settle_backgrounds(workspace, rebuilt.whole + rebuilt.partial, workers=None)

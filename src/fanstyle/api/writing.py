@@ -1,6 +1,8 @@
 """What every command that changes a workspace does around its work."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 
 from fanstyle.core.files import remove_drafts
@@ -14,6 +16,20 @@ def workspace_for(data: Folder, scheduler: str | None) -> Workspace:
     """A cluster's workers have working directories of their own, so they need absolute paths."""
     workspace = Workspace(data)
     return Workspace(workspace.root.absolute()) if scheduler else workspace
+
+
+@contextmanager
+def changing(workspace: Workspace) -> Iterator[Workspace]:
+    """Lock an existing workspace for a command that writes."""
+    with workspace.locked():
+        yield workspace
+
+
+def catch_up(workspace: Workspace) -> None:
+    """For a command that may create its workspace, and so takes the lock by itself."""
+    if workspace.state_file.is_file():
+        with changing(workspace):
+            pass
 
 
 def refresh_database(workspace: Workspace) -> None:

@@ -1,4 +1,4 @@
-"""stats, sql and forget."""
+"""stats and sql."""
 
 import signal
 from dataclasses import asdict
@@ -61,20 +61,3 @@ def sql(
             printers[form](batches)
     finally:
         signal.signal(signal.SIGINT, handler)
-
-
-def forget(
-    data: flags.Data = None,
-    author: Annotated[
-        list[str] | None, Option(metavar="ID", help="An id, name or pseudonym. Repeatable.")
-    ] = None,
-    story: Annotated[list[str] | None, Option(metavar="ID", help="An id or pseudonym. Repeatable.")] = None,
-) -> None:
-    """Erase an author or a story from the workspace, for good."""
-    erased = fanstyle.forget(data=data, authors=author or (), stories=story or ())
-    say(f"Erased {counted(erased.stories, 'story', 'stories')}. Later imports and crawls leave them out.")
-    for kind, names in (("splits", erased.instances), ("results", erased.results)):
-        if names:
-            say("\n  ".join([f"These {kind} were stale, and are deleted:", *names]))
-    if erased.instances:
-        say("Sample and benchmark again to replace them. Exports and copies elsewhere are not reached.")

@@ -7,9 +7,10 @@ from datetime import datetime
 from typing import Literal
 
 from fanstyle.core.files import Row
+from fanstyle.core.records.sources import SOURCES
 
 # The user's own texts, under ids that the user chose. The site's conventions say nothing about them.
-OWN_SOURCES = ("table", "folder")
+OWN_SOURCES = tuple(name for name, source in SOURCES.items() if source.is_own)
 FICTIONPRESS = "fictionpress:"  # before its ids: it has the site's markup, but numbers of its own
 
 
