@@ -21,14 +21,17 @@ from fanstyle.crawler.importers.inputs import (
 
 # Modules of this folder. The first that recognises a file reads it, so the surest signs come first.
 IMPORTERS = (
-    "fanficfare.epub",
+    "downloads.epubs",
+    "tables.xlsx",
     "zips",
     "gzips",
     "parquet_tables",
     "warcs",
     "mhtml",
     "cmcc",
+    "downloads.ffdownloader",
     "fanficfare.txt",
+    "downloads.ao3",
     "fanficfare.html",
     "saved_pages",
     "json_tables",
