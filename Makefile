@@ -15,11 +15,12 @@ workspace = --data "$${DATA:-$(1)}"
 DEFAULT := $(call workspace,$${FANSTYLE_DATA:-data})
 DEMO := $(call workspace,data-demo)
 CLASSICS := $(call workspace,data-classics)
+PAN := $(call workspace,data-pan)
 NAMES_TARGETS := $(or $(FANDOMS),$(AUTHORS),$(STORIES),$(SOURCE),$(filter --fandom% --author% --story% --plan% --all --base-url%,$(ARGS)))
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help setup demo crawl import build-dataset benchmark classics test lint speed
+.PHONY: help setup demo crawl import build-dataset benchmark classics pan test lint speed
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
@@ -60,6 +61,16 @@ classics: setup ## The pipeline on public-domain books, in data-classics; downlo
 	@$(FANSTYLE) build-dataset $(CLASSICS) --keep-names
 	@$(FANSTYLE) benchmark $(CLASSICS) $(ARGS)
 
+pan: setup ## The swap test on fan fiction, in data-pan; FROM= is PAN 2019's training folder
+	@test -n "$$FROM" || { echo "Say where PAN 2019's training folder is: make pan FROM=folder" >&2; exit 2; }
+	@$(FANSTYLE) import $(PAN) -- "$$FROM"
+	@$(FANSTYLE) clean $(PAN) --keep-names
+	@for language in en es fr it; do \
+		$(FANSTYLE) sample $(PAN) --language $$language --experiment zero-knowledge --instances 100 \
+			--train-words 1000 --val-words 0 --test-words 500 --merge dataset/pan/pan19_fandom_groups.tsv || exit; \
+	done
+	@$(FANSTYLE) benchmark $(PAN) $(or $(ARGS),--system svm --system svm-sa --system invariant)
+
 test: setup ## Run the tests
 	$(BIN)/python -m pytest --numprocesses auto $(ARGS)
 
@@ -70,4 +81,4 @@ lint: setup ## Check style, types and the import rules
 	$(BIN)/lint-imports
 
 speed: setup ## Measure speed and memory against their targets; ARGS="counting" picks scripts
-	@for script in $(or $(ARGS),starting importing cleaning counting training heads ppm); do $(BIN)/python -m tests.speed.$$script || exit; done
+	@for script in $(or $(ARGS),starting importing ebooks cleaning counting training heads ppm); do $(BIN)/python -m tests.speed.$$script || exit; done
