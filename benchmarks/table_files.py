@@ -1,6 +1,8 @@
 """The report's tables as CSV, for further analysis, and as LaTeX, for a paper."""
 
 import csv
+import io
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -9,7 +11,10 @@ from fanstyle.benchmarks.comparisons import adversary_effects, against_best_base
 from fanstyle.benchmarks.sheets import Cell, Sheet
 from fanstyle.benchmarks.summary import ScoreTable, SystemScores
 from fanstyle.core.files import Row, replacing
+from fanstyle.core.report_files import discard_tables
 from fanstyle.core.spreadsheets import inert
+
+log = logging.getLogger(__name__)
 
 _LATEX = str.maketrans(
     {character: rf"\{character}" for character in "#$%&_{}"}
@@ -37,13 +42,19 @@ def write_table_files(
         for table in tables
         for one in (*adversary_effects(table), *against_best_baseline(table))
     ]
-    with replacing(folder) as draft:
-        draft.mkdir()
-        for name, rows in (("scores", scores), ("comparisons", comparisons)):
-            if rows:
-                _write_csv(draft / f"{name}.csv", rows)
-        for name, (caption, sheet) in sheets.items():
-            (draft / f"{name}.tex").write_text(latex(caption, sheet), encoding="utf-8")
+    files = {f"{name}.tex": latex(caption, sheet) for name, (caption, sheet) in sheets.items()}
+    files |= {
+        name: _csv(rows) for name, rows in (("scores.csv", scores), ("comparisons.csv", comparisons)) if rows
+    }
+    discard_tables(folder)
+    for name, content in files.items():
+        if (folder / name).exists():
+            log.warning(
+                "%s is not fanstyle's, and stays. Move it to get the table of that name.", folder / name
+            )
+            continue
+        with replacing(folder / name) as draft:
+            draft.write_bytes(content.encode())
 
 
 def latex(caption: str, sheet: Sheet) -> str:
@@ -80,9 +91,9 @@ def _names(table: ScoreTable, row: SystemScores) -> Row:
     return about | names | {"transductive": row.is_transductive, "metric": table.metric}
 
 
-def _write_csv(path: Path, rows: list[Row]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(rows[0])
-        for row in rows:
-            writer.writerow(round(one, 4) if isinstance(one, float) else inert(one) for one in row.values())
+def _csv(rows: list[Row]) -> str:
+    writer = csv.writer(text := io.StringIO())
+    writer.writerow(rows[0])
+    for row in rows:
+        writer.writerow(round(one, 4) if isinstance(one, float) else inert(one) for one in row.values())
+    return text.getvalue()
