@@ -1,28 +1,26 @@
-"""Stories that are dropped for what the site says about them."""
-
-import re
+"""Stories that are dropped for what their source says about them."""
 
 from fanstyle.cleaning.options import CleanOptions
+from fanstyle.core.records.accounts import reason_for_no_author
+from fanstyle.core.records.fandoms import is_crossover, reason_for_no_fandom
 from fanstyle.core.stories import FICTIONPRESS, OWN_SOURCES, Story
-
-# "Rosario + Vampire" is one fandom, so a sign in a name proves nothing.
-_CROSSOVER_CATEGORY = re.compile(r"\bx-?overs?$|\bcrossovers?$", re.IGNORECASE)
-_CATCH_ALL_CATEGORY = re.compile(
-    r"misc(?:\. .*|\.|ellaneous\b.*| (?:anime|books|cartoons|comics|games|movies|plays|tv)\b.*)?"
-    r"|other|original (?:work|fiction)s?|unknown|uncategori[sz]ed|screenplays",
-    re.IGNORECASE,
-)
 
 
 def reason_to_exclude(story: Story, options: CleanOptions) -> str | None:
     is_own = story.source in OWN_SOURCES
-    category = "" if is_own else story.fandom.strip()
-    if story.is_crossover or _CROSSOVER_CATEGORY.search(category):
+    if reason := reason_for_no_author(story.author_id, story.author_name):
+        return reason
+    if _is_crossover(story, options):
         return "crossover"
+    if story.fandom and (reason := reason_for_no_fandom(story.fandom, is_own=is_own)):
+        return reason
     if story.story_id.startswith(FICTIONPRESS) and not is_own:  # its breadcrumb names a genre
-        return "no_fandom"
-    if _CATCH_ALL_CATEGORY.fullmatch(category):
         return "no_fandom"
     if options.ratings and story.rating not in options.ratings:
         return "rating"
     return None
+
+
+def _is_crossover(story: Story, options: CleanOptions) -> bool:
+    is_stated = story.is_crossover and not is_crossover(story.fandoms)  # and not just read from the tags
+    return is_stated or is_crossover(story.fandoms, options.merged_fandoms)

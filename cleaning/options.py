@@ -1,6 +1,6 @@
 """What a user may choose about cleaning."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from fanstyle.cleaning.notes.model import SHIPPED_MODEL, load_model
@@ -11,6 +11,9 @@ from fanstyle.core.workspace import Workspace
 
 RATINGS = ("K", "K+", "T", "M")
 
+# Any other option is recorded only if it is set, so that a new one does not make stored work stale.
+_ALWAYS_RECORDED = ("keep_names", "threshold", "keep_typography", "ratings", "model")
+
 
 @dataclass(frozen=True)
 class CleanOptions:
@@ -20,6 +23,7 @@ class CleanOptions:
     ratings: tuple[str, ...] = ()  # the ratings to keep; empty: all
     model: Path | None = None  # a retrained model file
     keep_notes: bool = False  # the passes that look for notes do not run
+    merged_fandoms: dict[str, str] = field(default_factory=dict)  # tags of one group make no crossover
 
     def __post_init__(self) -> None:
         if self.threshold is not None and not 0 < self.threshold < 1:
@@ -50,4 +54,5 @@ def settings_of(options: CleanOptions) -> Row:
     """The options as they take effect. The model goes by its content, which may change under one path."""
     threshold = load_model(options.model).threshold
     model = file_digest(options.model or SHIPPED_MODEL)
-    return asdict(options) | {"threshold": options.threshold or threshold, "model": model}
+    settings = asdict(options) | {"threshold": options.threshold or threshold, "model": model}
+    return {name: value for name, value in settings.items() if value or name in _ALWAYS_RECORDED}

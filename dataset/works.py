@@ -141,7 +141,8 @@ def _define_works(connection: Connection, query: str, merged_fandoms: Mapping[st
             "SELECT given.* REPLACE (coalesce(merged, given.fandom::VARCHAR) AS fandom) "
             f"FROM ({query}) AS given LEFT JOIN merges ON {same}"
         )
-    connection.execute(f"CREATE TEMP VIEW works AS {query}")
+    connection.execute(f"CREATE TEMP VIEW all_works AS {query}")
+    connection.execute("CREATE TEMP VIEW works AS FROM all_works WHERE fandom IS NOT NULL")
 
 
 def _column(connection: Connection, query: str) -> list[str]:

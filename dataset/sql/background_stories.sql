@@ -1,7 +1,7 @@
 -- The stories with a chunk or more of the $authors authors who best show how style moves with the subject:
 -- those who cross fandoms, then those with several works. Ids break ties, so the key has no say.
 WITH usable AS (
-    SELECT * FROM works WHERE tokens >= $chunk_words
+    SELECT * FROM all_works WHERE tokens >= $chunk_words
 ),
 ranked AS (
     SELECT author, row_number() OVER (
@@ -11,7 +11,7 @@ ranked AS (
     GROUP BY author
     QUALIFY rank <= $authors
 )
-SELECT usable.author AS author_id, usable.fandom, story_id, story, usable.tokens, filename,
+SELECT usable.author AS author_id, coalesce(usable.fandom, '') AS fandom, story_id, story, usable.tokens, filename,
     min(stories.author) OVER (PARTITION BY usable.author) AS author
 FROM usable
 JOIN ranked USING (author)

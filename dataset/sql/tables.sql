@@ -9,7 +9,7 @@ ANTI JOIN (SELECT story_id, replaces FROM stored.raw_stories WHERE replaces IS N
     ON later.story_id = copies.story_id AND later.replaces = stored.shard_of(copies.filename);
 
 CREATE VIEW raw_stories AS
-SELECT * EXCLUDE (chapters, notes, digest, replaces, filename) REPLACE (coalesce(fandoms, [fandom]) AS fandoms)
+SELECT * EXCLUDE (chapters, notes, digest, replaces, filename) REPLACE (coalesce(fandoms, if(fandom IS NULL, [], [fandom])) AS fandoms)
 FROM stored.current_stories;
 
 CREATE VIEW raw_notes AS
@@ -54,6 +54,7 @@ SELECT * REPLACE (min(author) OVER (PARTITION BY author_id) AS author) FROM stor
 CREATE VIEW cells AS
 SELECT author, fandom, language, count(*) AS stories, sum(words)::BIGINT AS words, sum(tokens)::BIGINT AS tokens
 FROM stored.named_stories
+WHERE fandom IS NOT NULL
 GROUP BY author_id, author, fandom, language;
 
 CREATE VIEW authors AS
@@ -64,6 +65,7 @@ GROUP BY author_id, author;
 CREATE VIEW fandoms AS
 SELECT fandom, count(DISTINCT author_id) AS authors, count(*) AS stories, sum(words)::BIGINT AS words
 FROM stored.stories
+WHERE fandom IS NOT NULL
 GROUP BY fandom;
 
 CREATE VIEW languages AS
