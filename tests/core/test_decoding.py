@@ -1,3 +1,4 @@
+import codecs
 import io
 from unittest.mock import patch
 
@@ -6,11 +7,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fanstyle.core import decoding
-from fanstyle.core.decoding import decode, decode_lines
+from fanstyle.core.decoding import decode, decode_lines, legacy_encodings
 from fanstyle.core.errors import BadInputError
 
 TEXT = "“Un café…” said Zoë.\nIt cost €2.\n"
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+LEGACY = {
+    "cp1250": "Śnieg padał całą noc, a młynarz wciąż szukał źródła światła za wzgórzem.",
+    "cp1251": "Снег шёл всю ночь, а мельник всё искал огонёк за холмом.",
+    "cp1252": "“Il a neigé toute la nuit”, dit le meunier, déjà près de la fenêtre.",
+    "cp1254": "“Bütün gece kar yağdı”, dedi değirmenci; ışığı hâlâ tepenin ardında arıyordu.",
+}
 
 
 def streamed(data):
@@ -25,21 +32,25 @@ def test_text_as_people_save_it(read, encoding, line_end):
 
 
 @pytest.mark.parametrize("read", [decode, streamed])
-def test_windows_1252_pasted_into_utf8(read):
-    assert read(TEXT.encode() + b"It\x92s\0.\x1a") == TEXT + "It’s."
+@pytest.mark.parametrize("encoding", LEGACY)
+def test_a_legacy_encoding_is_read_and_named(read, encoding):
+    with legacy_encodings() as met:
+        assert read(LEGACY[encoding].encode(encoding)) == LEGACY[encoding]
+    assert [codecs.lookup(name).name for name in met] == [encoding]
 
 
-def test_the_first_accent_may_come_late():
-    text = "plain\n" * 400_000 + TEXT
-    assert streamed(text.encode("cp1252")) == text
+def test_unicode_is_no_legacy_encoding():
+    with legacy_encodings() as met:
+        assert decode(b"plain\x1a") == "plain"
+        assert decode(TEXT.encode()) == decode(TEXT.encode("utf-16")) == TEXT
+    assert not met
 
 
-def test_a_declared_encoding_is_used_only_where_it_fits():
-    assert decode("Привет, море".encode("cp1251"), "windows-1251") == "Привет, море"
-    assert decode(TEXT.encode(), "windows-1251") == TEXT
-    assert all(
-        decode(TEXT.encode("cp1252"), name) == TEXT for name in ("utf-8", "latin-1", "nonsense", "hex")
-    )
+@pytest.mark.parametrize("read", [decode, streamed])
+@pytest.mark.parametrize("start", ["plain\n", "plain "])
+def test_the_first_accent_may_come_late(read, start):
+    text = start * 400_000 + TEXT
+    assert read(text.encode("cp1252")) == text
 
 
 @pytest.mark.parametrize("read", [decode, streamed])
@@ -47,9 +58,9 @@ def test_a_declared_encoding_is_used_only_where_it_fits():
     ("data", "cause"),
     [
         (bytes(range(256)), "binary data"),
-        ("Привет, море".encode("cp1251"), "save it as UTF-8"),
-        (TEXT.encode("utf-16")[:-1], "not valid UTF-16"),
+        ("é\n".encode() * 3000 + b"\x92.", "byte 9,000 is not valid UTF-8"),
     ],
+    ids=["binary", "stray"],
 )
 def test_what_cannot_be_decoded_is_refused(read, data, cause):
     with pytest.raises(BadInputError, match=cause):
