@@ -1,6 +1,7 @@
 """The language of a story, as an ISO 639-1 code."""
 
 import re
+import unicodedata
 from functools import cache
 from pathlib import Path
 
@@ -15,19 +16,21 @@ _RELIABLE_CHARACTERS = 200
 _SECOND_LOOK_CHARACTERS = 400
 _HAN, _KANA, _HANGUL = map(re.compile, ("[\u4e00-\u9fff]", "[\u3040-\u30ff]", "[\uac00-\ud7af]"))
 
-_WITHOUT_PROFILE = ("eo", "is", "la", "ms", "sr")  # langdetect takes these for a relative
+# Those of langdetect's profiles, as the names of their letters begin.
+_SCRIPTS = (
+    *("LATIN", "CYRILLIC", "GREEK", "ARABIC", "HEBREW", "THAI", "CJK", "HIRAGANA", "KATAKANA", "HANGUL"),
+    *("DEVANAGARI", "BENGALI", "GURMUKHI", "GUJARATI", "TAMIL", "TELUGU", "KANNADA", "MALAYALAM"),
+)
 
 
 def detect_language(text: str, declared: str | None = None) -> str:
     """From a bounded sample. The declared language stands where detection cannot know better."""
-    if declared and len(text) < _RELIABLE_CHARACTERS:
+    if declared and (len(text) < _RELIABLE_CHARACTERS or declared not in _recognised()):
         return declared
     detected = _detect(_sample(text, _PIECE_CHARACTERS), _FIRST_TRIALS)
     if detected != (declared or "en"):  # a glance is enough only to confirm what is expected
         detected = _detect(_sample(text, _SECOND_LOOK_CHARACTERS), _SECOND_TRIALS)
-    if declared and (detected == UNDETERMINED or (declared in _WITHOUT_PROFILE and detected != "en")):
-        return declared
-    return detected
+    return detected or declared or UNDETERMINED
 
 
 def _sample(text: str, piece: int) -> str:
@@ -37,19 +40,34 @@ def _sample(text: str, piece: int) -> str:
     return " ".join(text[middle - piece // 2 : middle + piece // 2] for middle in middles)
 
 
-def _detect(sample: str, trials: int) -> str:
+def _detect(sample: str, trials: int) -> str | None:
+    """None if the sample says nothing, and `und` if it is in a script that langdetect lacks."""
+    sample = unicodedata.normalize("NFKC", sample).lower()  # langdetect passes over words in capitals
     if not sample.isascii():  # langdetect often takes Chinese for Korean, and the scripts leave no doubt
         han, kana, hangul = (len(script.findall(sample)) for script in (_HAN, _KANA, _HANGUL))
         if han + kana + hangul > len(sample) / 3:
             return "ko" if hangul > han + kana else "ja" if kana > han / 5 else "zh"
+        known = [_is_in_known_script(letter) for letter in sample if letter.isalpha()]
+        if sum(known) < len(known) / 2:
+            return UNDETERMINED
     detector = _factory().create()
     detector.n_trial = trials
     detector.append(sample)
     try:
         code: str = detector.detect()
     except LangDetectException:
-        return UNDETERMINED
-    return UNDETERMINED if code == "unknown" else code.partition("-")[0]
+        return None
+    return None if code == "unknown" else code.partition("-")[0]
+
+
+@cache
+def _is_in_known_script(letter: str) -> bool:
+    return unicodedata.name(letter, "").startswith(_SCRIPTS)
+
+
+@cache
+def _recognised() -> frozenset[str]:
+    return frozenset(profile.name.partition("-")[0] for profile in Path(PROFILES_DIRECTORY).iterdir())
 
 
 @cache

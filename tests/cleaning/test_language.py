@@ -2,13 +2,13 @@ import pytest
 
 from fanstyle.cleaning.language import detect_language
 from fanstyle.cleaning.notes.invented import invented_passages
-from fanstyle.core.languages import declared_language
 
 
 @pytest.mark.parametrize("code", ["en", "es", "fr", "de", "pt", "id", "ru", "vi", "zh", "ja", "ko"])
 def test_detects(code):
     texts = [" ".join(one.paragraphs) for one in invented_passages() if one.language == code]
-    assert detect_language(" ".join(texts * 5), "it") == code
+    text = " ".join(texts * 5)
+    assert [detect_language(one, "it") for one in (text, text.upper(), text.title())] == [code] * 3
 
 
 def test_the_declared_language_stands_where_detection_cannot_know_better():
@@ -17,6 +17,18 @@ def test_the_declared_language_stands_where_detection_cannot_know_better():
     assert detect_language("12 34") == "und"
 
 
-def test_declared_languages():
-    given = ["Spanish", "pt-BR", " EN ", "Klingon", None]
-    assert list(map(declared_language, given)) == ["es", "pt", "en", None, None]
+@pytest.mark.parametrize(
+    ("code", "sentence"),
+    [
+        ("hy", "Աղջիկը գիրք է կարդում այգում, OK. "),
+        ("ka", "გოგონა ბაღში წიგნს კითხულობს. "),
+        ("am", "ልጅቷ መጽሐፍ ታነባለች። "),
+    ],
+)
+def test_a_script_that_detection_lacks_is_undetermined_unless_its_language_is_stated(code, sentence):
+    assert [detect_language(sentence * 20, stated) for stated in (code, None, "en")] == [code, "und", "und"]
+
+
+def test_a_stated_language_is_not_taken_for_its_relative():
+    assert detect_language("The lassie wis readin her book in the gairden aw the day. " * 9, "sco") == "sco"
+    assert detect_language("A rapaza estaba lendo un libro no xardín da súa nai. " * 9, "gl") == "gl"
