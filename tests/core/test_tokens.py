@@ -2,10 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fanstyle.core.tokens import TOKEN, chunks, count_tokens, count_words
+from fanstyle.core.quotes import fold_quotes
+from fanstyle.core.tokens import TOKEN, chunks, count_tokens, count_words, is_chunk
 
 FILLER = "It's 12 o'clock, rock'n'roll! " * 40  # long enough to be counted with arrays
-TRICKY = st.text(st.sampled_from("ab'’ 12_.\n\x1cé²٣中の\u00a0") | st.characters(), max_size=30)
+TRICKY = st.text(
+    st.sampled_from("ab'’ 12_.\n\x1cé²٣中の\u00a0\u0301कि\u200c\u3099\ufe0f") | st.characters(), max_size=30
+)
 
 
 @pytest.mark.parametrize(
@@ -14,6 +17,26 @@ TRICKY = st.text(st.sampled_from("ab'’ 12_.\n\x1cé²٣中の\u00a0") | st.cha
 )
 def test_counts(text, tokens, words):
     assert (count_tokens(text), count_words(text)) == (tokens, words)
+
+
+@pytest.mark.parametrize(
+    "word",
+    ["किताबें", "புத்தகம்", "বইগুলো", "كِتَابٌ", "סֵפֶר", "re\u0301sume\u0301's", "می\u200cروم", "か\u3099", "𑄌𑄋𑄴𑄟"],
+)
+def test_a_word_keeps_its_marks(word):
+    text = f"{word} {word}."
+    assert TOKEN.findall(text) == [word, word, "."]
+    assert count_words(f"{word} {word}") == 2
+    assert count_tokens(FILLER + text) == count_tokens(FILLER) + 3
+    assert fold_quotes(f"{word}'s") == f"{word}'s"
+
+
+def test_emoji_are_no_part_of_a_word():
+    assert TOKEN.findall("so\ufe0f ❤\ufe0f a\u200db") == ["so", "\ufe0f", "❤", "\ufe0f", "a", "\u200d", "b"]
+
+
+def test_a_chunk_that_was_cut_in_format_1_still_has_its_size():
+    assert [size for size in range(12) if is_chunk("नई किताब", size)] == [2, 6]
 
 
 @given(TRICKY, TRICKY)

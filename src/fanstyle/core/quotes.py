@@ -2,8 +2,10 @@
 
 import re
 
+from fanstyle.core.tokens import MARKS
+
 # Any single quote but the apostrophe inside a word.
-_SINGLE_QUOTE = re.compile(r"['‘’](?:(?<!\w.)|(?!\w))")
+_SINGLE_QUOTE = re.compile(rf"['‘’](?:(?<![\w{MARKS}].)|(?!\w))")
 _DOUBLE_QUOTE = re.compile("[“”„]")
 
 
