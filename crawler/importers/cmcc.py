@@ -22,8 +22,10 @@ _TOPICS = {
 
 
 def recognises(file: InputFile) -> bool:
-    is_work = len(file.names) == 3 and not _genre(file)  # someone's own author/domain/work.txt
-    return bool(_NAME.fullmatch(file.names[-1])) and not is_work
+    if not _NAME.fullmatch(file.names[-1]) or file.layout or file.purpose == "disputed":
+        return False
+    may_be_work = len(file.names) == 3 or file.purpose == "known"  # someone's own author/domain/work.txt
+    return bool(_genre(file)) or not may_be_work
 
 
 def read(file: InputFile) -> Finds:

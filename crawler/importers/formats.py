@@ -1,8 +1,5 @@
 """Gives each file to the importer that recognises its content, and contains what goes wrong."""
 
-import lzma
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from importlib import import_module
@@ -10,24 +7,28 @@ from io import BytesIO
 
 from fanstyle.core.errors import BadInputError, Skipped
 from fanstyle.crawler.importers import gzips, zips
+from fanstyle.crawler.importers.corpora import pan_pairs
+from fanstyle.crawler.importers.failures import FAILURES, cause_of
 from fanstyle.crawler.importers.inputs import (
     MAX_TEXT_BYTES,
     OFFICE_DOCUMENT,
     Finds,
-    Found,
     Importer,
     InputFile,
+    Outcome,
 )
 
 # Modules of this folder. The first that recognises a file reads it, so the surest signs come first.
 IMPORTERS = (
     "downloads.epubs",
     "tables.xlsx",
+    "corpora.docx",
     "zips",
     "gzips",
     "parquet_tables",
     "warcs",
     "mhtml",
+    "corpora.pan_pairs",
     "cmcc",
     "downloads.ffdownloader",
     "fanficfare.txt",
@@ -41,34 +42,32 @@ IMPORTERS = (
 _MODULES: list[Importer] = [import_module(f"fanstyle.crawler.importers.{name}") for name in IMPORTERS]
 
 MAX_ARCHIVE_DEPTH = 4
-_COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")  # .xls, .doc, and an .xlsx with a password
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+_COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")  # .xls, .doc, and an .xlsx or .docx with a password
+_READ_IN_PLACE = (zips, gzips, pan_pairs)  # they need other files, or give them
 
 
 def read_file(file: InputFile, *, postpone: bool = False) -> Finds:
-    """With `postpone`, a file of moderate size that is no zip or gzip comes back in memory, for `parsed`."""
+    """With `postpone`, a file of moderate size that can be read by itself comes back in memory, for `parsed`."""
     try:
-        importer = _importer(file)
+        importer = importer_of(file)
         if (
             postpone
-            and importer not in (zips, gzips)
+            and importer not in _READ_IN_PLACE
             and file.size is not None
             and file.size <= MAX_TEXT_BYTES
         ):
-            yield replace(file, stream=BytesIO(file.read()))
+            yield replace(file, stream=BytesIO(file.read()), neighbours=tuple)
             return
         for find in importer.read(file):
             if isinstance(find, InputFile):
                 yield from read_file(find, postpone=postpone)
             else:
                 yield find
-    except BadInputError as error:
-        yield Skipped(file.place, str(error))
-    except _DAMAGE as error:
-        yield Skipped(file.place, f"it is damaged or cut short ({str(error) or 'it ends too early'})")
+    except FAILURES as error:
+        yield Skipped(file.place, cause_of(error))
 
 
-def parsed(finds: Iterable[Found | Skipped | InputFile]) -> Iterator[Found | Skipped]:
+def parsed(finds: Iterable[Outcome | InputFile]) -> Iterator[Outcome]:
     for find in finds:
         if isinstance(find, InputFile):
             yield from parsed(read_file(find))
@@ -76,7 +75,7 @@ def parsed(finds: Iterable[Found | Skipped | InputFile]) -> Iterator[Found | Ski
             yield find
 
 
-def _importer(file: InputFile) -> Importer:
+def importer_of(file: InputFile) -> Importer:
     if file.depth > MAX_ARCHIVE_DEPTH:
         raise BadInputError(f"it lies more than {MAX_ARCHIVE_DEPTH} archives deep, which is the limit")
     if not file.head:
@@ -87,5 +86,6 @@ def _importer(file: InputFile) -> Importer:
     if file.head.startswith(_COMPOUND_FILE):
         raise BadInputError(OFFICE_DOCUMENT)
     raise BadInputError(
-        "it is no saved page, FanFicFare file, table (CSV, TSV, JSON Lines, Parquet), WARC, zip or .txt"
+        "it is no saved page, downloaded story (txt, HTML, EPUB), table (CSV, TSV, JSON, Parquet, xlsx), "
+        "WARC, zip, gzip or plain text (.txt, .docx)"
     )

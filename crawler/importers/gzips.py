@@ -3,11 +3,12 @@
 import gzip
 import sys
 import zlib
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import IO, cast
 
 from fanstyle.crawler.importers.expansion import check_member
-from fanstyle.crawler.importers.inputs import Finds, InputFile
+from fanstyle.crawler.importers.inputs import InputFile
 
 
 class _LimitedGzip(gzip.GzipFile):
@@ -47,7 +48,7 @@ def recognises(file: InputFile) -> bool:
     return file.head.startswith(b"\x1f\x8b\x08")
 
 
-def read(file: InputFile) -> Finds:
+def read(file: InputFile) -> Iterator[InputFile]:
     name = file.names[-1][: -len(".gz")] if file.has_suffix(".gz") else file.names[-1]
     with _LimitedGzip(file) as content:
         stream = cast(IO[bytes], content)

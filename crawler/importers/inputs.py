@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import IO, Protocol
+from typing import IO, Literal, Protocol
 
 from fanstyle.core.decoding import decode_start
 from fanstyle.core.errors import BadInputError, Skipped
@@ -16,8 +16,36 @@ from fanstyle.crawler.importers.expansion import Allowance
 from fanstyle.crawler.pages import Page
 
 MAX_TEXT_BYTES = 32 * 2**20
-OFFICE_DOCUMENT = "it is an office document; save a sheet as CSV, or a text as .txt"
+OFFICE_DOCUMENT = (
+    "it is an office document that cannot be read; save a sheet as CSV or .xlsx, or a text as .txt or .docx"
+)
 _HEAD_BYTES = 16 * 2**10
+
+# `import` builds a corpus. `attribute` reads known texts, and disputed ones, which need no author.
+Purpose = Literal["corpus", "known", "disputed"]
+
+
+@dataclass(frozen=True)
+class Label:
+    """What is known of a plain text, which says nothing of itself."""
+
+    story_id: str
+    author_id: str
+    author_name: str
+    fandom: str | None = None
+    title: str | None = None
+    language: str | None = None
+
+
+@dataclass(frozen=True)
+class Member:
+    """A file of a folder or a zip, not yet opened."""
+
+    path: tuple[str, ...]  # in full, so that files of one folder differ only in the last name
+    names: tuple[str, ...]  # as in `InputFile`
+    place: str
+    open: Callable[[], AbstractContextManager[InputFile]]
+    is_wanted: bool = True  # false if it only lies beside a file that the user named
 
 
 @dataclass(frozen=True)
@@ -32,6 +60,9 @@ class InputFile:
     allowance: Allowance = field(default_factory=Allowance)
     depth: int = 0  # how many archives it lies in
     layout: str | None = None  # `--layout`, in case it is a plain text
+    purpose: Purpose = "corpus"
+    label: Label | None = None  # from PAN's JSON files
+    neighbours: Callable[[], Iterable[Iterable[Member]]] = tuple  # groups of other files, the nearest first
 
     @cached_property
     def head(self) -> bytes:
@@ -47,14 +78,14 @@ class InputFile:
     def has_suffix(self, *suffixes: str) -> bool:
         return self.names[-1].lower().endswith(suffixes)
 
-    def read(self) -> bytes:
+    def read(self, limit: int = MAX_TEXT_BYTES) -> bytes:
         """All of a file that holds one story."""
-        if (self.size or 0) <= MAX_TEXT_BYTES:
-            data = self.stream.read((MAX_TEXT_BYTES if self.size is None else self.size) + 1)
-            if len(data) <= MAX_TEXT_BYTES:
+        if (self.size or 0) <= limit:
+            data = self.stream.read((limit if self.size is None else self.size) + 1)
+            if len(data) <= limit:
                 self.stream.read(1)  # a gzip stream that was cut short says so only now
                 return data
-        raise BadInputError(f"it is larger than {MAX_TEXT_BYTES >> 20} MiB, the limit for a page or a text")
+        raise BadInputError(f"it is larger than {limit >> 20} MiB, the limit for a page or a text")
 
     @contextmanager
     def random_access(self) -> Iterator[IO[bytes]]:
@@ -74,8 +105,18 @@ class Found:
     content: Page
 
 
+@dataclass(frozen=True)
+class Remark:
+    """A fact for the summary. Unlike a skipped file, it is no fault."""
+
+    place: str
+    kind: Literal["left_out", "legacy_encoding"]
+    detail: str = ""
+
+
+Outcome = Found | Skipped | Remark
 # An archive gives the files in it, each of which is read before the next is asked for.
-Finds = Iterator[Found | Skipped | InputFile]
+Finds = Iterator[Outcome | InputFile]
 
 
 class Importer(Protocol):

@@ -4,20 +4,19 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Executor, Future
 
-from fanstyle.core.errors import Skipped
 from fanstyle.core.stories import Story
 from fanstyle.crawler.importers.formats import parsed
-from fanstyle.crawler.importers.inputs import Finds, Found, InputFile
+from fanstyle.crawler.importers.inputs import Finds, Found, InputFile, Outcome
 
 BATCH_BYTES = 4 * 2**20
 BATCH_FINDS = 1000
 _BATCHES_UNDER_WAY = 16  # bounds the memory that waiting results take
 
-Batch = list[Found | Skipped | InputFile]
+Batch = list[Outcome | InputFile]
 
 
-def parsed_remotely(finds: Finds, cluster: Executor) -> Iterator[Found | Skipped]:
-    under_way: deque[Future[list[Found | Skipped]]] = deque()
+def parsed_remotely(finds: Finds, cluster: Executor) -> Iterator[Outcome]:
+    under_way: deque[Future[list[Outcome]]] = deque()
     for batch in _batches(finds):
         under_way.append(cluster.submit(_parse_batch, batch))
         if len(under_way) >= _BATCHES_UNDER_WAY:
@@ -42,5 +41,5 @@ def _batches(finds: Finds) -> Iterator[Batch]:
         yield batch
 
 
-def _parse_batch(batch: Batch) -> list[Found | Skipped]:
+def _parse_batch(batch: Batch) -> list[Outcome]:
     return list(parsed(batch))

@@ -2,6 +2,7 @@
 
 import struct
 import zipfile
+import zlib
 from collections.abc import Iterator
 from typing import IO, Any, cast
 
@@ -15,6 +16,7 @@ _END_64 = struct.Struct("<4s36xQQ20x")  # with its locator
 _LONGEST_COMMENT = 2**16
 _IN_ZIP64_FIELD = 0xFFFFFFFF
 _IS_ENCRYPTED, _IS_UTF8 = 0x1, 0x800
+_ZIP64_FIELD, _UNICODE_PATH_FIELD = 0x0001, 0x7075
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 
 
@@ -37,8 +39,9 @@ def entries(stream: IO[bytes]) -> Iterator[zipfile.ZipInfo]:
         ) = _unpack(_ENTRY, stream)
         if mark != b"PK\x01\x02":
             raise zipfile.BadZipFile("its index is broken")
-        entry = zipfile.ZipInfo(_name(stream.read(name_length), flags))
-        size, packed, offset = _widened([size, packed, offset], stream.read(extra_length))
+        name, extra = stream.read(name_length), dict(_extra_fields(stream.read(extra_length)))
+        entry = zipfile.ZipInfo(_name(name, flags, extra.get(_UNICODE_PATH_FIELD, b"")))
+        size, packed, offset = _widened([size, packed, offset], extra.get(_ZIP64_FIELD, b""))
         entry.flag_bits, entry.compress_type, entry.CRC, entry.external_attr = flags, method, crc, attributes
         entry.file_size, entry.compress_size, entry.header_offset = size, packed, offset + shift
         position += _ENTRY.size + name_length + extra_length + comment_length
@@ -46,7 +49,7 @@ def entries(stream: IO[bytes]) -> Iterator[zipfile.ZipInfo]:
 
 
 def open_entry(stream: IO[bytes], entry: zipfile.ZipInfo) -> IO[bytes]:
-    """The member's content. Nothing else may move `stream` while it is read."""
+    """The member's content. Other members may be read meanwhile."""
     if entry.flag_bits & _IS_ENCRYPTED:
         raise BadInputError("it is encrypted; unpack it with its password first")
     if entry.compress_type not in _METHODS:
@@ -58,7 +61,30 @@ def open_entry(stream: IO[bytes], entry: zipfile.ZipInfo) -> IO[bytes]:
     if mark != b"PK\x03\x04":
         raise zipfile.BadZipFile("it is not where the index says")
     stream.seek(name_length + extra_length, 1)
-    return cast(IO[bytes], zipfile.ZipExtFile(stream, "r", entry))
+    return cast(IO[bytes], zipfile.ZipExtFile(cast(IO[bytes], _Cursor(stream)), "r", entry))
+
+
+class _Cursor:
+    """A position of its own in a stream that others move too."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream, self._position = stream, stream.tell()
+
+    def seekable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._position
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        self._position = offset + (self._position if whence else 0)
+        return self._position
+
+    def read(self, size: int) -> bytes:
+        self._stream.seek(self._position)
+        data = self._stream.read(size)
+        self._position += len(data)
+        return data
 
 
 def _index_span(stream: IO[bytes]) -> tuple[int, int, int]:
@@ -78,18 +104,23 @@ def _index_span(stream: IO[bytes]) -> tuple[int, int, int]:
     return end - length, end, end - length - start
 
 
-def _widened(numbers: list[int], extra: bytes) -> list[int]:
-    """Zip64 keeps the numbers that need 64 bits in an extra field."""
+def _extra_fields(extra: bytes) -> Iterator[tuple[int, bytes]]:
     while len(extra) >= 4:
         kind, length = struct.unpack_from("<HH", extra)
-        content, extra = extra[4 : 4 + length], extra[4 + length :]
-        if kind == 1:
-            wide = iter(struct.unpack_from(f"<{len(content) // 8}q", content))
-            return [next(wide, one) if one == _IN_ZIP64_FIELD else one for one in numbers]
-    return numbers
+        yield kind, extra[4 : 4 + length]
+        extra = extra[4 + length :]
 
 
-def _name(name: bytes, flags: int) -> str:
+def _widened(numbers: list[int], field: bytes) -> list[int]:
+    """Zip64 keeps the numbers that need 64 bits in an extra field."""
+    wide = iter(struct.unpack_from(f"<{len(field) // 8}q", field))
+    return [next(wide, one) if one == _IN_ZIP64_FIELD else one for one in numbers]
+
+
+def _name(name: bytes, flags: int, unicode_path: bytes) -> str:
+    # Section 4.6.9: the field holds a version and the checksum of the name that it stands for.
+    if unicode_path[5:] and unicode_path.startswith(struct.pack("<BI", 1, zlib.crc32(name))):
+        name, flags = unicode_path[5:], _IS_UTF8
     try:
         text = name.decode()  # macOS writes UTF-8 without saying so
     except UnicodeDecodeError:

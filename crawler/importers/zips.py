@@ -3,15 +3,18 @@
 import stat
 import unicodedata
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
+from pathlib import PurePosixPath
 from typing import IO
-from zipfile import BadZipFile, ZipInfo
+from zipfile import ZipInfo
 
-from fanstyle.core.errors import BadInputError, Skipped
+from fanstyle.core.errors import BadInputError
 from fanstyle.crawler.importers.expansion import check_member
 from fanstyle.crawler.importers.folders import PAGE_SUFFIXES, is_litter, workspace_entries
-from fanstyle.crawler.importers.inputs import OFFICE_DOCUMENT, Finds, InputFile
+from fanstyle.crawler.importers.inputs import OFFICE_DOCUMENT, Finds, InputFile, Member
+from fanstyle.crawler.importers.shelves import Shelf, read_shelves
 from fanstyle.crawler.importers.zip_index import entries, open_entry
 
 Names = tuple[str, ...]
@@ -23,28 +26,39 @@ def recognises(file: InputFile) -> bool:
 
 def read(file: InputFile) -> Finds:
     with file.random_access() as stream:
-        tops, ignored = _survey(stream, file)
-        for names, entry in _members(stream):
-            if any(names[:length] in ignored for length in range(1, len(names) + 1)):
-                continue
-            place = f"{file.place}, {'/'.join(names)}"
-            try:
-                check_member(entry.file_size, entry.compress_size)
-                member = open_entry(stream, entry)
-            except (BadInputError, BadZipFile) as error:
-                yield Skipped(place, str(error))
-                continue
-            # Zipping the folder of the authors' folders wraps them in its name.
-            is_wrapped = len(tops) == 1 and len(names) == 4
-            with member:
-                yield replace(
-                    file,
-                    place=place,
-                    names=names[1:] if is_wrapped else names,
-                    stream=member,
-                    size=entry.file_size,
-                    depth=file.depth + 1,
-                )
+        archive = _Archive(stream, file)
+        yield from read_shelves([Shelf(archive.members, archive.has_one_top)], file.layout, file.purpose)
+
+
+class _Archive:
+    def __init__(self, stream: IO[bytes], file: InputFile) -> None:
+        self._stream, self._file = stream, file
+        self._own_name = PurePosixPath(file.names[-1]).stem
+        tops, self._ignored = _survey(stream, file)
+        self.has_one_top = len(tops) == 1
+
+    def members(self) -> Iterator[Member]:
+        for names, entry in _members(self._stream):
+            if not any(names[:length] in self._ignored for length in range(1, len(names) + 1)):
+                place = f"{self._file.place}, {'/'.join(names)}"
+                yield Member((self._own_name, *names), names, place, partial(self._open, entry, names, place))
+
+    @contextmanager
+    def _open(self, entry: ZipInfo, names: Names, place: str) -> Iterator[InputFile]:
+        check_member(entry.file_size, entry.compress_size)
+        with open_entry(self._stream, entry) as content:
+            yield replace(
+                self._file,
+                place=place,
+                names=names,
+                stream=content,
+                size=entry.file_size,
+                depth=self._file.depth + 1,
+                neighbours=partial(self._neighbours, names),
+            )
+
+    def _neighbours(self, names: Names) -> list[Iterator[Member]]:
+        return [(one for one in self.members() if one.names[:-1] == names[:-1]), self.members()]
 
 
 def _survey(stream: IO[bytes], file: InputFile) -> tuple[set[str], set[Names]]:

@@ -97,16 +97,22 @@ def import_(
     *,
     data: Folder = None,
     columns: Mapping[str, str] | None = None,
+    layout: str | None = None,
+    fandom: str | None = None,
     scheduler: str | None = None,
 ) -> Imported:
-    """Import files and folders, finding formats by content. `columns` maps fields to a table's names."""
+    """Import files and folders, finding formats by content. `columns` maps fields to a table's names.
+
+    `layout` says what the path of a plain text means, and `fandom` is for stories that state none.
+    """
     from fanstyle.core.cluster import on_cluster
     from fanstyle.crawler.importers.run import import_paths
 
     workspace = Workspace(data)
     catch_up(workspace)
     with on_cluster(scheduler), naming_full_disk(gettempdir()):  # indexes and ledgers spill to there
-        imported = import_paths([path_of(path) for path in listed(paths)], workspace, columns or {})
+        named = [path_of(path) for path in listed(paths)]
+        imported = import_paths(named, workspace, columns or {}, layout=layout, fandom=fandom)
     with workspace.locked():
         refresh_database(workspace)
     return imported
@@ -148,7 +154,7 @@ def plan(
 
     The plan is written to `out`; by default to plan.csv in the workspace, or here if there is none.
     """
-    from fanstyle.core.plans import write_plan
+    from fanstyle.core.plans import may_replace, write_plan
     from fanstyle.crawler.pace import SITE_DELAY
     from fanstyle.dataset.planning import select_stories
     from fanstyle.dataset.works import listed_works
@@ -157,8 +163,10 @@ def plan(
     source = workspace or path_of(metadata or "")
     home = Workspace(data).root if Workspace(data).state_file.exists() else Path()
     path = path_of(out) if out else home / "plan.csv"
-    if path.is_dir() or (isinstance(source, Path) and path.resolve() == source.resolve()):
-        raise FanstyleError(f"The plan would overwrite {path}. Name another file with --out.")
+    if not may_replace(path) or (isinstance(source, Path) and path.resolve() == source.resolve()):
+        raise FanstyleError(
+            f"The plan would overwrite {path}, which is no plan. Name another file with --out."
+        )
     sizes = Sizes.of(workspace, train_words, val_words, test_words, chunk_words)
     with listed_works(source, language) as (connection, skipped):
         selection = select_stories(connection, sizes, instances)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from fanstyle.core.decoding import decode_start
 from fanstyle.core.delimited import Field
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.files import Row, replacing
@@ -16,15 +17,25 @@ _FIELDS = (
     Field("site", required=False),
     Field("format_version", required=False),
 )
+_HEADER = [field.name for field in _FIELDS]
 _PRACTICE = "practice"
 _COUNT = re.compile("[0-9]{1,9}")
+
+
+def may_replace(path: Path) -> bool:
+    """Only a plan or an empty file may go. A table with other columns is the user's own."""
+    if not path.is_file():
+        return not path.exists()
+    with path.open("rb") as file:
+        start = file.read(1000)
+    return not start or re.findall(r"\w+", decode_start(start).partition("\n")[0]) == _HEADER
 
 
 def write_plan(path: Path, stories: Sequence[Row], *, is_practice: bool) -> None:
     site = _PRACTICE if is_practice else "fanfiction.net"
     rows = [f"{story['story_id']},{story['requests']},{site},{FORMAT_VERSION}" for story in stories]
     with replacing(path) as draft:
-        draft.write_text("\n".join(["story_id,chapters,site,format_version", *rows, ""]), encoding="ascii")
+        draft.write_text("\n".join([",".join(_HEADER), *rows, ""]), encoding="ascii")
 
 
 def read_plan(path: Path) -> tuple[dict[str, int], bool]:
