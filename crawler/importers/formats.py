@@ -5,6 +5,7 @@ from dataclasses import replace
 from importlib import import_module
 from io import BytesIO
 
+from fanstyle.core.decoding import legacy_encodings
 from fanstyle.core.errors import BadInputError, Skipped
 from fanstyle.crawler.importers import gzips, zips
 from fanstyle.crawler.importers.corpora import pan_pairs
@@ -16,6 +17,7 @@ from fanstyle.crawler.importers.inputs import (
     Importer,
     InputFile,
     Outcome,
+    Remark,
 )
 
 # Modules of this folder. The first that recognises a file reads it, so the surest signs come first.
@@ -47,7 +49,7 @@ _READ_IN_PLACE = (zips, gzips, pan_pairs)  # they need other files, or give them
 
 
 def read_file(file: InputFile, *, postpone: bool = False) -> Finds:
-    """With `postpone`, a file of moderate size that can be read by itself comes back in memory, for `parsed`."""
+    """With `postpone`, a file of moderate size that needs no other comes back in memory, for `parsed`."""
     try:
         importer = importer_of(file)
         if (
@@ -58,11 +60,14 @@ def read_file(file: InputFile, *, postpone: bool = False) -> Finds:
         ):
             yield replace(file, stream=BytesIO(file.read()), neighbours=tuple)
             return
-        for find in importer.read(file):
-            if isinstance(find, InputFile):
-                yield from read_file(find, postpone=postpone)
-            else:
-                yield find
+        with legacy_encodings() as encodings:
+            for find in importer.read(file):
+                if isinstance(find, InputFile):
+                    yield from read_file(find, postpone=postpone)
+                else:
+                    yield find
+        if importer not in (zips, gzips):  # their files speak for themselves
+            yield from (Remark(file.place, "legacy_encoding", name) for name in sorted(encodings))
     except FAILURES as error:
         yield Skipped(file.place, cause_of(error))
 
