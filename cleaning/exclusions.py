@@ -12,7 +12,8 @@ def reason_to_exclude(story: Story, options: CleanOptions) -> str | None:
         return reason
     if _is_crossover(story, options):
         return "crossover"
-    if story.fandom and (reason := reason_for_no_fandom(story.fandom, is_own=is_own)):
+    category = "" if story.fandom in options.merged_fandoms else story.fandom or ""
+    if reason := reason_for_no_fandom(category, is_own=is_own):
         return reason
     if story.story_id.startswith(FICTIONPRESS) and not is_own:  # its breadcrumb names a genre
         return "no_fandom"

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from fanstyle.cleaning.merged_authors import MergedAuthors
 from fanstyle.cleaning.notes.model import SHIPPED_MODEL, load_model
 from fanstyle.core.digests import file_digest
 from fanstyle.core.errors import FanstyleError
@@ -24,6 +25,7 @@ class CleanOptions:
     model: Path | None = None  # a retrained model file
     keep_notes: bool = False  # the passes that look for notes do not run
     merged_fandoms: dict[str, str] = field(default_factory=dict)  # tags of one group make no crossover
+    merged_authors: MergedAuthors | None = None
 
     def __post_init__(self) -> None:
         if self.threshold is not None and not 0 < self.threshold < 1:
@@ -33,7 +35,9 @@ class CleanOptions:
             )
         given = {rating.strip().upper() for rating in self.ratings}
         if unknown := sorted(given.difference(RATINGS)):
-            raise FanstyleError(f"There is no rating {unknown[0]!r}. Choose from {', '.join(RATINGS)}.")
+            raise FanstyleError(
+                f"There is no rating {unknown[0]!r}. Choose from {', '.join(RATINGS)}, or all alone."
+            )
         # One spelling for one choice, so that the order of flags does not make finished work stale.
         object.__setattr__(self, "ratings", tuple(rating for rating in RATINGS if rating in given))
         if self.model is not None and not self.model.is_file():
@@ -46,8 +50,14 @@ class CleanOptions:
 def last_options(workspace: Workspace) -> CleanOptions | None:
     """The options of the last `clean`, unless it used another model than the one that is shipped now."""
     recorded = workspace.state()["clean"]["options"]
-    options = CleanOptions(**recorded | {"model": None})
+    options = options_of(recorded)
     return options if settings_of(options)["model"] == recorded["model"] else None
+
+
+def options_of(settings: Row) -> CleanOptions:
+    """The inverse of `settings_of`, but with the shipped model."""
+    authors = settings.get("merged_authors")
+    return CleanOptions(**settings | {"model": None, "merged_authors": authors and MergedAuthors(**authors)})
 
 
 def settings_of(options: CleanOptions) -> Row:

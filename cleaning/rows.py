@@ -30,17 +30,18 @@ def story_rows(story: Story, options: CleanOptions, model: NoteModel, key: bytes
     language = detect_language(text, declared)
     flags: list[Row] = [{"flag": "language_mismatch"}] if declared not in (None, language) else []
     flags += ({"chapter": one.raw.chapter, "flag": flag} for one in chapters for flag in chapter_flags(one))
+    author_id, pseudonym = _author(story, options, key)
     summary = {
-        "author": story.author_name if options.keep_names else author_pseudonym(key, story.author_id),
+        "author": story.author_name if options.keep_names else pseudonym,
         "story": story.story_id if options.keep_names else story_pseudonym(key, story.story_id),
-        "author_id": story.author_id,
+        "author_id": author_id,
         "fandom": story.fandom,
         "genre": story.genre,
         "language": language,
         "words": count_words(text),
         "tokens": count_tokens(text),
     }
-    origin = {"author_id": story.author_id, "published": story.published}
+    origin = {"author_id": author_id, "published": story.published}
     return {
         "stories": [summary],
         "chapters": [{"chapter": one.raw.chapter, "text": one.text} for one in chapters if one.text],
@@ -48,3 +49,10 @@ def story_rows(story: Story, options: CleanOptions, model: NoteModel, key: bytes
         "flags": flags,
         "fingerprints": [origin | found] if (found := fingerprint(text)) else [],
     }
+
+
+def _author(story: Story, options: CleanOptions, key: bytes) -> tuple[str, str]:
+    """The id and the pseudonym, which merged accounts share."""
+    pseudonym = author_pseudonym(key, story.author_id)
+    merged = options.merged_authors.author_of(pseudonym) if options.merged_authors else None
+    return merged or (story.author_id, pseudonym)

@@ -8,7 +8,10 @@ from fanstyle.core.sizes import Sizes
 from fanstyle.dataset.cells import find_valid_cells
 from fanstyle.dataset.choosing import CellGraph, choose
 from fanstyle.dataset.database import Connection, fetch_rows, fetch_value
+from fanstyle.dataset.grouping import read_namesakes
 from fanstyle.dataset.layouts import Layout, layout_of
+
+NO_FANDOMS = "no story has a fandom (topic). Give them one with `fanstyle import --fandom NAME`."
 
 _SHORTER_CHUNKS = (500, 250, 200, 150, 100, 75, 50, 30, 20, 10)
 # Of the text, in whole chunks. With longer chunks, a corpus of short texts would train on a handful.
@@ -23,16 +26,28 @@ def advise(
     layout = layout_of(experiment, sizes, authors)
     found = f"There is no {experiment} instance with {sizes}: "
     fandoms = fetch_value(connection, "SELECT count(DISTINCT fandom) FROM works")
+    if not fandoms:
+        return found + NO_FANDOMS
     if authors > 2 and fandoms < layout.fandoms:
         return (
             f"{found}{authors} authors take {layout.fandoms} fandoms (topics), and the corpus has {fandoms}. "
             "Lower --authors, or leave it out to sample pairs of authors."
         )
-    found += _binding_constraint(connection, layout, sizes)
+    found += _binding_constraint(connection, layout, sizes) + namesakes_hint(read_namesakes(connection))
     if not (nearest := nearest_sizes(connection, experiment, sizes, authors)):
         return f"{found}. {_other_remedy(connection, experiment, sizes, authors)}"
     more = _for_intervals(connection, experiment, sizes, nearest, authors) if suggests_more else ""
     return f"{found}.\nThe nearest sizes that work are {nearest.as_flags()}{more}"
+
+
+def namesakes_hint(namesakes: frozenset[tuple[str, str]]) -> str:
+    if not namesakes:
+        return ""
+    one, other = min(namesakes)
+    return (
+        f". Fandoms that share a title, such as {one!r} and {other!r}, are never in one instance, "
+        "unless --merge gives one of them a group of its own"
+    )
 
 
 def _for_intervals(

@@ -13,6 +13,7 @@ from fanstyle.core.digests import seeded
 from fanstyle.core.sizes import Needs
 from fanstyle.dataset.cells import find_valid_cells
 from fanstyle.dataset.database import Connection, statement
+from fanstyle.dataset.grouping import read_namesakes
 from fanstyle.dataset.layouts import Layout, Role
 
 log = logging.getLogger(__name__)
@@ -49,6 +50,9 @@ class CellGraph:
         for kind, author, fandom in connection.execute(statement("crossing_cells")).fetchall():
             self.authors[needs_of[kind]][fandom].add(author)
             self.fandoms[needs_of[kind]][author].add(fandom)
+        self.namesakes: dict[str, set[str]] = defaultdict(set)
+        for fandom, namesake in read_namesakes(connection):
+            self.namesakes[fandom].add(namesake)
 
 
 def choose(graph: CellGraph, layout: Layout, seed: int) -> Iterator[Choice]:
@@ -104,7 +108,8 @@ class _Search:
         needs = {
             author: roles[number].needs for author, roles in enumerate(self.layout.roles) if number in roles
         }
-        for fandom in self._shuffled(self._reachable(needs, pools) - set(chosen)):
+        used = set(chosen).union(*(self.graph.namesakes[fandom] for fandom in chosen))
+        for fandom in self._shuffled(self._reachable(needs, pools) - used):
             self.steps += 1
             if self.has_given_up:
                 return

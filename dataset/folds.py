@@ -1,6 +1,6 @@
 """Leave-one-out folds over topics or genres (Barlas and Stamatatos 2020, section 4), from labels alone."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from fanstyle.core.digests import digest
@@ -18,7 +18,9 @@ class Fold:
     test: list[Row]
 
 
-def folds_of(experiment: str, stories: list[Row]) -> list[Fold]:
+def folds_of(
+    experiment: str, stories: list[Row], namesakes: frozenset[tuple[str, str]] = frozenset()
+) -> list[Fold]:
     """Those with two candidates and a test. All who have training text are candidates, tested or not."""
     varying, fixed = LEAVE_ONE_OUT[experiment]
     groups: dict[str | None, list[Row]] = defaultdict(list)
@@ -28,16 +30,33 @@ def folds_of(experiment: str, stories: list[Row]) -> list[Fold]:
     folds = []
     for within in sorted(groups, key=lambda name: name or ""):
         labels = _labels_by_author(groups[within], varying)
+        sizes = Counter(story["fandom"] for story in groups[within])
         for held_out in sorted(set().union(*(own for own in labels.values() if len(own) > 1))):
-            if sum(own != {held_out} for own in labels.values()) > 1:
-                train = [story for story in groups[within] if story[varying] != held_out]
-                test = [
-                    story
-                    for story in groups[within]
-                    if story[varying] == held_out and len(labels[story["author_id"]]) > 1
-                ]
+            barred = _barred(held_out, sizes, namesakes) if varying == "fandom" else set()
+            train = [
+                story
+                for story in groups[within]
+                if story[varying] != held_out and story["fandom"] not in barred
+            ]
+            candidates = {story["author_id"] for story in train}
+            test = [
+                story
+                for story in groups[within]
+                if story[varying] == held_out and story["author_id"] in candidates
+            ]
+            if test and len(candidates) > 1:
                 folds.append(Fold(held_out, within, train, test))
     return folds
+
+
+def _barred(held_out: str, sizes: Counter[str], namesakes: frozenset[tuple[str, str]]) -> set[str]:
+    """Of fandoms that share a title, a fold takes the one that it holds out, or else the largest."""
+    rivals = {fandom for fandom, _ in namesakes if fandom in sizes}
+    taken: set[str] = set()
+    for fandom in sorted(rivals, key=lambda name: (name != held_out, -sizes[name], name)):
+        if not any((fandom, other) in namesakes for other in taken):
+            taken.add(fandom)
+    return rivals - taken
 
 
 def of_widest_authors(experiment: str, stories: list[Row], authors: int, seed: int) -> list[Row]:

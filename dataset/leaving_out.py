@@ -10,8 +10,10 @@ from fanstyle.core.files import Row
 from fanstyle.core.instances import cleaning_of, discard_instance
 from fanstyle.core.progress import progress
 from fanstyle.core.workspace import Workspace
+from fanstyle.dataset.advice import NO_FANDOMS, namesakes_hint
 from fanstyle.dataset.database import fetch_rows, fetch_value
 from fanstyle.dataset.folds import LEAVE_ONE_OUT, Fold, folds_of, of_widest_authors
+from fanstyle.dataset.grouping import read_namesakes
 from fanstyle.dataset.overlap import SeenText
 from fanstyle.dataset.splits import Sampled, discard_stale, distinct_labels, stands, write_instance
 from fanstyle.dataset.texts import Passages, StoredStory, read_passages, read_texts, text_hash
@@ -63,9 +65,10 @@ def sample_folds(
     workspace: Workspace, sampling: FoldSampling, experiment: str, instances: int | None, workers: int | None
 ) -> Sampled:
     """Every fold, or so many `instances` of them at random."""
-    stories = _stories(workspace, sampling, experiment)
-    if not (folds := folds_of(experiment, stories)):
-        raise FanstyleError(f"There is no {experiment} instance: {_why_none(experiment, stories)}.")
+    stories, namesakes = _stories(workspace, sampling, experiment)
+    if not (folds := folds_of(experiment, stories, namesakes)):
+        cause = _why_none(experiment, stories) + namesakes_hint(namesakes)
+        raise FanstyleError(f"There is no {experiment} instance: {cause}.")
     numbers = seeded("folds", sampling.seed).sample(range(len(folds)), len(folds))[:instances]
     earlier = set((workspace.splits / experiment).glob(f"{sampling.name}-*"))
     planned = [_plan(workspace, sampling, experiment, number + 1, fold) for number, fold in enumerate(folds)]
@@ -86,11 +89,16 @@ def sample_folds(
     )
 
 
-def _stories(workspace: Workspace, sampling: FoldSampling, experiment: str) -> list[Row]:
+def _stories(
+    workspace: Workspace, sampling: FoldSampling, experiment: str
+) -> tuple[list[Row], frozenset[tuple[str, str]]]:
     with counted_works(workspace, sampling.language, sampling.merged_fandoms) as (connection, _):
         stories = fetch_rows(connection, "labelled_stories", least=sampling.chunk_words or 1)
         short = fetch_value(connection, "SELECT count(*) FROM works") - len(stories)
         longest = fetch_value(connection, "SELECT max(tokens) FROM works")
+        namesakes = read_namesakes(connection)
+    if longest is None:
+        raise FanstyleError(f"There is no {experiment} instance: {NO_FANDOMS}")
     if not stories:
         raise FanstyleError(
             f"No story has a passage of {sampling.chunk_words:,} words; the longest has {longest:,}. "
@@ -108,7 +116,7 @@ def _stories(workspace: Workspace, sampling: FoldSampling, experiment: str) -> l
             f"{_MOST_STORIES:,} and {_MOST_TOKENS:,}. Take fewer with --authors K or --passages N."
         )
     labels = distinct_labels({story["author_id"]: story["author"] for story in stories})
-    return [story | {"author": labels[story["author_id"]]} for story in stories]
+    return [story | {"author": labels[story["author_id"]]} for story in stories], namesakes
 
 
 def _why_none(experiment: str, stories: list[Row]) -> str:

@@ -13,6 +13,7 @@ from fanstyle.core.sizes import Needs, Sizes
 from fanstyle.dataset.advice import advise
 from fanstyle.dataset.cells import find_valid_cells
 from fanstyle.dataset.database import Connection, fetch_rows
+from fanstyle.dataset.grouping import read_namesakes
 from fanstyle.dataset.partition import divide
 
 log = logging.getLogger(__name__)
@@ -35,7 +36,7 @@ def select_stories(connection: Connection, sizes: Sizes, instances: int) -> Sele
         for cell in fetch_rows(connection, "plan_cells", chunk_words=sizes.chunk_words)
     }
     costs = {cell: sum(story["requests"] for story in cover) for cell, cover in covers.items()}
-    shared = _shared_fandoms(covers)
+    shared = _shared_fandoms(covers, read_namesakes(connection))
     if not shared:
         raise FanstyleError(advise(connection, "traditional", sizes))
     taken: dict[Pair, set[Pair]] = defaultdict(set)
@@ -75,7 +76,7 @@ def _cheap_cover(stories: list[Row], needs: Needs) -> list[Row]:
     return cover
 
 
-def _shared_fandoms(cells: dict[Pair, list[Row]]) -> dict[Pair, list[str]]:
+def _shared_fandoms(cells: dict[Pair, list[Row]], namesakes: frozenset[Pair]) -> dict[Pair, list[str]]:
     """The pairs of fandoms in which two or more authors have valid cells, with those authors."""
     fandoms_of, authors_of = defaultdict(list), defaultdict(list)
     for author, fandom in cells:
@@ -83,7 +84,9 @@ def _shared_fandoms(cells: dict[Pair, list[Row]]) -> dict[Pair, list[str]]:
     for author, fandoms in fandoms_of.items():
         for pair in combinations(fandoms, 2):
             authors_of[pair].append(author)
-    return {pair: authors for pair, authors in authors_of.items() if len(authors) > 1}
+    return {
+        pair: authors for pair, authors in authors_of.items() if len(authors) > 1 and pair not in namesakes
+    }
 
 
 def _best_offer(

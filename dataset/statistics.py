@@ -1,9 +1,11 @@
 """What a corpus holds, and what cleaning took from it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from fanstyle.core.files import Row
 from fanstyle.dataset.database import Connection, fetch_rows
+from fanstyle.dataset.grouping import group_corpus
 
 _MEASURES = ("stories", "authors", "fandoms", "words")
 
@@ -25,9 +27,12 @@ class Statistics:
     by_year: list[Row]
     by_rating: list[Row]
     by_fandoms_per_author: list[Row]
+    fandom_groups: list[Row]  # each tag of the fandoms that have several
+    fandoms_sharing_a_title: list[Row]  # no instance holds both
 
 
-def corpus_statistics(connection: Connection) -> Statistics:
+def corpus_statistics(connection: Connection, merges: Mapping[str, str]) -> Statistics:
+    grouping = group_corpus(connection, merges)
     groups = fetch_rows(connection, "stats_groups")
     crossing = fetch_rows(connection, "stats_crossing")
     (total,) = (row for row in groups if row["subject"] is None)
@@ -47,4 +52,10 @@ def corpus_statistics(connection: Connection) -> Statistics:
         by_year=by("year"),
         by_rating=by("rating"),
         by_fandoms_per_author=crossing,
+        fandom_groups=[
+            {"fandom": name, "tag": tag} for name, tags in grouping.merged.items() for tag in tags
+        ],
+        fandoms_sharing_a_title=[
+            {"fandom": one, "namesake": other} for one, other in sorted(grouping.namesakes) if one < other
+        ],
     )

@@ -1,6 +1,7 @@
 """The view `works` (author, fandom, tokens), over which cells are counted and instances chosen.
 
-It comes from the clean corpus, from listings, or from a metadata table.
+It comes from the clean corpus, from listings, or from a metadata table. Its fandoms are groups of tags, and the
+table `namesakes` has those that no instance may hold together. `all_works` adds the stories without a fandom.
 """
 
 import logging
@@ -12,9 +13,19 @@ from fanstyle.core.connections import connect
 from fanstyle.core.delimited import Field
 from fanstyle.core.errors import FanstyleError, Skipped
 from fanstyle.core.languages import language_code
+from fanstyle.core.records.accounts import ANONYMOUS, AO3, ORPHAN
+from fanstyle.core.records.fandoms import Grouping, group_tags, reason_for_no_fandom
 from fanstyle.core.shards import require_clean
 from fanstyle.core.workspace import Workspace
 from fanstyle.dataset.database import Connection, fetch_value, quoted_text, statement
+from fanstyle.dataset.grouping import (
+    count_tags,
+    group_corpus,
+    store_merged_tags,
+    store_names,
+    store_namesakes,
+)
+from fanstyle.dataset.merges import merges_for
 from fanstyle.dataset.metadata import COUNT_FIELDS, PLAN_FIELDS, is_usable, load_metadata, naming_unreadable
 
 log = logging.getLogger(__name__)
@@ -34,13 +45,17 @@ def counted_works(
 
         require_clean(source)
         with open_catalog(source) as connection:
-            _define_works(connection, _corpus_stories(connection, language), merged_fandoms)
+            stories = _corpus_stories(connection, language)
+            _use(connection, group_corpus(connection, merged_fandoms), merged_fandoms)
+            connection.execute(f"CREATE TEMP VIEW all_works AS {stories}")
+            connection.execute("CREATE TEMP VIEW works AS FROM all_works WHERE fandom IS NOT NULL")
             yield connection, ()
     else:
         with _metadata(source, COUNT_FIELDS) as (connection, skipped):
             stories = _in_language(connection, language, is_usable(COUNT_FIELDS), source)
-            _define_works(
-                connection, f"SELECT author, fandom, words AS tokens FROM ({stories})", merged_fandoms
+            stories = _in_fandoms(connection, stories, merged_fandoms, is_sites=False)
+            connection.execute(
+                f"CREATE TEMP VIEW works AS SELECT author, fandom, words AS tokens FROM ({stories})"
             )
             yield connection, skipped
 
@@ -52,6 +67,8 @@ def listed_works(source: Workspace | Path, language: str) -> Iterator[Works]:
         connection = works[0]
         place = source.root if isinstance(source, Workspace) else source
         stories = _in_language(connection, language, is_usable(PLAN_FIELDS), place)
+        merges = merges_for(source if isinstance(source, Workspace) else None, None)
+        stories = _in_fandoms(connection, stories, merges, is_sites=True)
         connection.execute(f"CREATE TEMP VIEW listed AS {stories}")
         connection.execute(statement("plan_works"))
         if not fetch_value(connection, "SELECT count(*) FROM (FROM works LIMIT 1)"):
@@ -89,13 +106,13 @@ def _listings(workspace: Workspace) -> Iterator[Works]:
 
 
 def _corpus_stories(connection: Connection, language: str) -> str:
-    present = _column(connection, "SELECT language FROM stories GROUP BY 1 ORDER BY count(*) DESC, 1")
+    present = _column(connection, "SELECT language FROM stored.stories GROUP BY 1 ORDER BY count(*) DESC, 1")
     if not present:
         raise FanstyleError("The clean corpus is empty. `fanstyle stats` shows what was dropped, and why.")
     if (code := language_code(language)) not in present:
         raise _no_story_in(language, "The corpus", present)
     columns = "story_id, author_id AS author, fandom, tokens"
-    return f"SELECT {columns} FROM stored.stories WHERE language = {quoted_text(code)}"
+    return f"SELECT {columns} FROM stored.grouped_stories WHERE language = {quoted_text(code)}"
 
 
 def _in_language(connection: Connection, language: str, condition: str, place: Path) -> str:
@@ -126,23 +143,39 @@ def _no_story_in(language: str, place: str, present: list[str]) -> FanstyleError
     )
 
 
-def _define_works(connection: Connection, query: str, merged_fandoms: Mapping[str, str]) -> None:
-    if merged_fandoms:
-        connection.execute(
-            "CREATE TEMP TABLE merges AS SELECT unnest(?) AS member, unnest(?) AS merged",
-            [list(merged_fandoms), list(merged_fandoms.values())],
+def _in_fandoms(connection: Connection, stories: str, merges: Mapping[str, str], *, is_sites: bool) -> str:
+    """The `stories` of a table that cleaning would keep, each under the name of its fandom's group."""
+    stories = _with_authors(connection, stories)
+    counts = count_tags(connection, stories)
+    # A table that has one of a site's own categories is that site's.
+    is_sites = is_sites or any(reason_for_no_fandom(tag, is_own=True) for tag in counts)
+    barred = [tag for tag in counts if is_sites and tag not in merges and reason_for_no_fandom(tag)]
+    for tag in barred:
+        del counts[tag]
+    grouping = group_tags(counts, merges, () if is_sites else counts)
+    _use(connection, grouping, merges)
+    if barred:
+        store_names(connection, "no_fandoms", barred)
+        stories = f"FROM ({stories}) ANTI JOIN no_fandoms ON name = fandom::VARCHAR"
+    if store_merged_tags(connection, "merged_tags", grouping):
+        stories = (
+            "SELECT given.* REPLACE (coalesce(merged, fandom::VARCHAR) AS fandom) "
+            f"FROM ({stories}) AS given LEFT JOIN merged_tags ON tag = fandom::VARCHAR"
         )
-        same = "member = given.fandom::VARCHAR"
-        if unknown := _column(
-            connection, f"SELECT member FROM merges ANTI JOIN ({query}) AS given ON {same}"
-        ):
-            log.warning("No story is in these fandoms of the --merge table: %s", "; ".join(sorted(unknown)))
-        query = (
-            "SELECT given.* REPLACE (coalesce(merged, given.fandom::VARCHAR) AS fandom) "
-            f"FROM ({query}) AS given LEFT JOIN merges ON {same}"
-        )
-    connection.execute(f"CREATE TEMP VIEW all_works AS {query}")
-    connection.execute("CREATE TEMP VIEW works AS FROM all_works WHERE fandom IS NOT NULL")
+    return stories
+
+
+def _with_authors(connection: Connection, stories: str) -> str:
+    if connection.sql(f"SELECT author FROM ({stories})").types != ["VARCHAR"]:
+        return stories
+    nobodies = ", ".join(quoted_text(site + name) for site in ("", AO3) for name in (ORPHAN, ANONYMOUS))
+    return f"FROM ({stories}) WHERE author NOT IN ({nobodies})"
+
+
+def _use(connection: Connection, grouping: Grouping, merges: Mapping[str, str]) -> None:
+    store_namesakes(connection, grouping.namesakes)
+    if unknown := sorted(merges.keys() - grouping.fandoms.keys()):
+        log.warning("No story is in these fandoms of the --merge table: %s", "; ".join(unknown))
 
 
 def _column(connection: Connection, query: str) -> list[str]:

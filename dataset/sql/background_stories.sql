@@ -11,9 +11,8 @@ ranked AS (
     GROUP BY author
     QUALIFY rank <= $authors
 )
-SELECT usable.author AS author_id, coalesce(usable.fandom, '') AS fandom, story_id, story, usable.tokens, filename,
-    min(stories.author) OVER (PARTITION BY usable.author) AS author
+SELECT usable.author AS author_id, coalesce(usable.fandom, '') AS fandom, story_id, story, usable.tokens, filename, stories.author
 FROM usable
 JOIN ranked USING (author)
-JOIN stored.stories USING (story_id)
+JOIN stored.named_stories AS stories USING (story_id)
 ORDER BY rank, story_id;

@@ -7,9 +7,12 @@ shared_pairs AS (
     QUALIFY count(*) OVER (PARTITION BY p.fandom, q.fandom) > 1
 ),
 per_triple AS (
-    SELECT count(*) AS n
+    SELECT p::VARCHAR AS p, q::VARCHAR AS q, third.fandom::VARCHAR AS r, count(*) AS n
     FROM shared_pairs JOIN valid_cells AS third USING (author)
     WHERE third.kind = $unseen AND third.fandom NOT IN (p, q)
-    GROUP BY p, q, third.fandom
+    GROUP BY shared_pairs.p, shared_pairs.q, third.fandom
 )
-SELECT coalesce(sum(n * (n - 1) // 2), 0) FROM per_triple;
+SELECT coalesce(sum(n * (n - 1) // 2), 0) FROM per_triple
+ANTI JOIN namesakes AS pq ON per_triple.p = pq.p AND per_triple.q = pq.q
+ANTI JOIN namesakes AS pr ON per_triple.p = pr.p AND per_triple.r = pr.q
+ANTI JOIN namesakes AS qr ON per_triple.q = qr.p AND per_triple.r = qr.q;

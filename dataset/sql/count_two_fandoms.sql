@@ -13,6 +13,7 @@ roles AS (
     WHERE is_a OR is_b
 ),
 per_pair AS (
-    SELECT count_if(is_a) * count_if(is_b) - count_if(is_a AND is_b) AS choices FROM roles GROUP BY p, q
+    SELECT p, q, count_if(is_a) * count_if(is_b) - count_if(is_a AND is_b) AS choices FROM roles GROUP BY p, q
 )
-SELECT coalesce(sum(choices), 0) FROM per_pair;
+SELECT coalesce(sum(choices), 0) FROM per_pair
+ANTI JOIN namesakes ON per_pair.p::VARCHAR = namesakes.p AND per_pair.q::VARCHAR = namesakes.q;

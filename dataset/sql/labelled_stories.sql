@@ -1,7 +1,6 @@
 -- The stories of the view `works` that have $least tokens or more, with their labels.
-SELECT works.author AS author_id, works.fandom, genre, story_id, story, works.tokens, filename,
-    min(stories.author) OVER (PARTITION BY works.author) AS author
+SELECT works.author AS author_id, works.fandom, genre, story_id, story, works.tokens, filename, stories.author
 FROM works
-JOIN stored.stories USING (story_id)
+JOIN stored.named_stories AS stories USING (story_id)
 WHERE works.tokens >= $least
 ORDER BY story_id;

@@ -4,6 +4,4 @@ CREATE TEMP TABLE works AS
 SELECT cell_count(story_id::VARCHAR)::VARCHAR AS story_id, author, fandom, words * 9 // 10 AS tokens, chapters AS requests
 FROM listed
 WHERE cell_count(story_id::VARCHAR) > 0
-    -- The site's catch-all categories, which cleaning drops.
-    AND NOT regexp_matches(fandom::VARCHAR, '^Misc\. |\bX-overs$')
 QUALIFY row_number() OVER (PARTITION BY story_id ORDER BY words DESC, author, fandom) = 1;

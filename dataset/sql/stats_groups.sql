@@ -1,7 +1,7 @@
 -- The kept stories by language, fandom, year and rating, and in all, in one pass.
 WITH kept AS (
     SELECT clean.author_id, clean.fandom, language, words, year(published) AS year, rating
-    FROM stored.stories AS clean JOIN raw_stories USING (story_id)
+    FROM stored.grouped_stories AS clean JOIN raw_stories USING (story_id)
 )
 SELECT
     CASE

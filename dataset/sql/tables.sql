@@ -44,27 +44,39 @@ SELECT
     coalesce(fetched.missing_chapters = [] AND NOT is_outdated, false) AS is_fetched
 FROM paired;
 
-CREATE VIEW stories AS
-SELECT * EXCLUDE (author_id, story, filename) FROM stored.stories;
+-- Under --keep-names, an author who changed their name is still one author, and two of one name are two.
+CREATE VIEW stored.author_names AS
+SELECT author_id, if(count(*) OVER (PARTITION BY name) = 1, name, name || ' (' || author_id || ')') AS author
+FROM (SELECT author_id, min(author) AS name FROM stored.stories GROUP BY author_id);
 
--- Under --keep-names, an author who changed their name is still one author.
 CREATE VIEW stored.named_stories AS
-SELECT * REPLACE (min(author) OVER (PARTITION BY author_id) AS author) FROM stored.stories;
+SELECT clean.* REPLACE (names.author AS author)
+FROM stored.stories AS clean JOIN stored.author_names AS names USING (author_id);
+
+CREATE VIEW stories AS
+SELECT * EXCLUDE (author_id, story, filename) FROM stored.named_stories;
+
+-- The tags that go by another's name. `group_corpus` fills it.
+CREATE TABLE stored.merged_tags (tag VARCHAR, merged VARCHAR);
+
+CREATE VIEW stored.grouped_stories AS
+SELECT clean.* REPLACE (coalesce(merged, fandom) AS fandom)
+FROM stored.stories AS clean LEFT JOIN stored.merged_tags ON tag = fandom;
 
 CREATE VIEW cells AS
-SELECT author, fandom, language, count(*) AS stories, sum(words)::BIGINT AS words, sum(tokens)::BIGINT AS tokens
-FROM stored.named_stories
+SELECT names.author, fandom, language, count(*) AS stories, sum(words)::BIGINT AS words, sum(tokens)::BIGINT AS tokens
+FROM stored.grouped_stories JOIN stored.author_names AS names USING (author_id)
 WHERE fandom IS NOT NULL
-GROUP BY author_id, author, fandom, language;
+GROUP BY ALL;
 
 CREATE VIEW authors AS
-SELECT author, count(DISTINCT fandom) AS fandoms, count(*) AS stories, sum(words)::BIGINT AS words
-FROM stored.named_stories
-GROUP BY author_id, author;
+SELECT names.author, count(DISTINCT fandom) AS fandoms, count(*) AS stories, sum(words)::BIGINT AS words
+FROM stored.grouped_stories JOIN stored.author_names AS names USING (author_id)
+GROUP BY ALL;
 
 CREATE VIEW fandoms AS
 SELECT fandom, count(DISTINCT author_id) AS authors, count(*) AS stories, sum(words)::BIGINT AS words
-FROM stored.stories
+FROM stored.grouped_stories
 WHERE fandom IS NOT NULL
 GROUP BY fandom;
 

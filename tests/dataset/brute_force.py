@@ -16,7 +16,7 @@ def can_supply(chunks, needs):
     )
 
 
-def count_everything(works, sizes):
+def count_everything(works, sizes, namesakes=frozenset()):
     stories = defaultdict(list)
     for author, fandom, words in works:
         stories[author, fandom].append(words // sizes.chunk_words)
@@ -32,18 +32,18 @@ def count_everything(works, sizes):
         ("traditional", "zero-knowledge", "high-imbalance", "cross-fandom", "probe", "learning-curve"), 0
     )
     for a, b in combinations(authors, 2):
-        for p, q in permutations(fandoms, 2):
+        for p, q in set(permutations(fandoms, 2)) - namesakes:
             counts["zero-knowledge"] += have(full, *product((a, b), (p, q)))
             counts["high-imbalance"] += have((3 * train, val, test), (a, p), (b, q)) and have(
                 rare, (a, q), (b, p)
             )
-        for p, q in combinations(fandoms, 2):
+        for p, q in set(combinations(fandoms, 2)) - namesakes:
             grid = list(product((a, b), (p, q)))
             counts["traditional"] += have(full, *grid)
             counts["learning-curve"] += have((2 * train, val, test), *grid)
             for c, d in (a, b), (b, a):
                 counts["probe"] += have((train, 0, 0), (c, p), (c, q)) and have((0, 0, test), (d, p), (d, q))
-            for r in set(fandoms) - {p, q}:
+            for r in set(fandoms) - {p, q} - {other for one, other in namesakes if one in (p, q)}:
                 counts["cross-fandom"] += have((train, val, 0), *grid) and have((0, 0, test), (a, r), (b, r))
-    pairs = [(p, q) for (a, p), (b, q) in combinations(valid, 2) if a != b]
+    pairs = [(p, q) for (a, p), (b, q) in combinations(valid, 2) if a != b and (p, q) not in namesakes]
     return len(valid), sum(p != q for p, q in pairs), sum(p == q for p, q in pairs), counts

@@ -1,13 +1,17 @@
 from contextlib import contextmanager
-from itertools import product
+from itertools import combinations, product
 
 import pyarrow as pa
 from hypothesis import strategies as st
 
 from fanstyle.core.connections import connect
 from fanstyle.core.sizes import Sizes
+from fanstyle.dataset.grouping import store_namesakes
 
 sizes = st.builds(Sizes, st.integers(1, 40), st.integers(0, 30), st.integers(1, 30), st.just(10))
+namesakes = st.sets(
+    st.sampled_from(list(combinations([f"fandom {n}" for n in range(4)], 2))), max_size=2
+).map(lambda pairs: frozenset(pairs) | {(q, p) for p, q in pairs})
 
 
 @st.composite
@@ -23,8 +27,9 @@ def corpora(draw, authors=4, fandoms=4):
 
 
 @contextmanager
-def as_works(rows):
+def as_works(rows, namesakes=frozenset()):
     with connect() as connection:
         table = pa.table(list(map(list, zip(*rows, strict=True))), names=["author", "fandom", "tokens"])
         connection.from_arrow(table).create("works")
+        store_namesakes(connection, namesakes)
         yield connection

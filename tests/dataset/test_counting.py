@@ -15,12 +15,12 @@ from tests.dataset.strategies import as_works
 
 
 @settings(max_examples=60)
-@given(strategies.corpora(), strategies.sizes)
-def test_counts_equal_enumeration(works, sizes):
-    with as_works(works) as connection:
+@given(strategies.corpora(), strategies.sizes, strategies.namesakes)
+def test_counts_equal_enumeration(works, sizes, namesakes):
+    with as_works(works, namesakes) as connection:
         counts = count_instances(connection, sizes)
     assert (counts.cells, counts.s1, counts.s1_same_fandom, counts.experiments) == count_everything(
-        works, sizes
+        works, sizes, namesakes
     )
     assert counts.s2 == 2 * counts.experiments["traditional"]
 

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
 from fanstyle.api.arguments import PathLike, listed, path_of
-from fanstyle.api.writing import changing, refresh_database, workspace_for
+from fanstyle.api.writing import catch_up, changing, refresh_database, workspace_for
 from fanstyle.core.shards import require_clean, require_stories
 from fanstyle.core.workspace import Folder, Workspace
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from fanstyle.cleaning.audit import MarkedChapter
     from fanstyle.cleaning.evaluation import Score
     from fanstyle.cleaning.run import Cleaned
+    from fanstyle.core.records.fandoms import Grouping
     from fanstyle.dataset.statistics import Statistics
 
 
@@ -28,18 +29,33 @@ def clean(
     keep_typography: bool = False,
     ratings: str | Iterable[str] = (),
     model: PathLike | None = None,
+    keep_notes: bool = False,
+    merge: PathLike | None = None,
+    merge_authors: PathLike | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> Cleaned:
-    """Make the corpus from the raw stories, which stay as they are. Shards that stand are skipped."""
+    """Make the corpus from the raw stories, which stay as they are. Shards that stand are skipped.
+
+    `ratings`, `merge` and `merge_authors` stand in later runs, until they are given anew or lifted with
+    `ratings="all"`, `merge="none"` and `merge_authors="none"`.
+    """
+    from fanstyle.api.standing import with_standing_choices
     from fanstyle.cleaning.options import CleanOptions
     from fanstyle.cleaning.run import clean_workspace
     from fanstyle.core.cluster import on_cluster
 
     model_path = path_of(model).absolute() if model else None
-    options = CleanOptions(keep_names, threshold, keep_typography, tuple(listed(ratings)), model_path)
+    asked = tuple(listed(ratings))
+    lifts_ratings = {rating.strip().lower() for rating in asked} == {"all"}
+    options = CleanOptions(
+        keep_names, threshold, keep_typography, () if lifts_ratings else asked, model_path, keep_notes
+    )
     with changing(Workspace.open(workspace_for(data, scheduler).root)) as workspace:
         require_stories(workspace)
+        options = with_standing_choices(
+            workspace, options, lifts_ratings=lifts_ratings, merge=merge, merge_authors=merge_authors
+        )
         with on_cluster(scheduler, workspace.root):
             cleaned = clean_workspace(workspace, options, workers)
         refresh_database(workspace)
@@ -50,7 +66,7 @@ def show_cleaning(story: str | int, *, data: Folder = None) -> list[MarkedChapte
     """The raw chapters of a story, given by id or pseudonym, with what cleaning removed and why."""
     from fanstyle.cleaning.audit import show_story
 
-    return show_story(Workspace.open(data), str(story))
+    return show_story(open_for_reading(data), str(story))
 
 
 def evaluate_cleaner(
@@ -72,20 +88,32 @@ def train_cleaner(labelled: PathLike | Iterable[PathLike], model: PathLike) -> l
     return train([path_of(path) for path in listed(labelled)], path_of(model))
 
 
-def stats(*, data: Folder = None, plot: PathLike | None = None) -> Statistics:
+def stats(*, data: Folder = None, plot: PathLike | None = None, merge: PathLike | None = None) -> Statistics:
     """Count the corpus, and draw the counts into `plot` (.png, .svg or .pdf) if it is given."""
     from fanstyle.dataset.catalog import open_catalog
+    from fanstyle.dataset.merges import merges_for
     from fanstyle.dataset.statistics import corpus_statistics
 
-    workspace = Workspace.open(data)
+    workspace = open_for_reading(data)
     require_clean(workspace)
     with open_catalog(workspace) as connection:
-        statistics = corpus_statistics(connection)
+        statistics = corpus_statistics(connection, merges_for(workspace, merge))
     if plot:
         from fanstyle.dataset.plots import plot_statistics
 
         plot_statistics(statistics, path_of(plot), is_synthetic=workspace.is_synthetic)
     return statistics
+
+
+def fandom_groups(*, data: Folder = None, merge: PathLike | None = None) -> Grouping:
+    """Which tags of the corpus are one fandom, and which fandoms share a title."""
+    from fanstyle.dataset.catalog import open_catalog
+    from fanstyle.dataset.grouping import group_corpus
+    from fanstyle.dataset.merges import merges_for
+
+    workspace = open_for_reading(data)
+    with open_catalog(workspace) as connection:
+        return group_corpus(connection, merges_for(workspace, merge))
 
 
 def sql(query: str, *, data: Folder = None) -> pa.Table:
@@ -98,4 +126,11 @@ def sql_batches(query: str, *, data: Folder = None) -> AbstractContextManager[pa
     """`sql` for results that need not fit in memory."""
     from fanstyle.dataset.query import run_query
 
-    return run_query(Workspace.open(data), query)
+    return run_query(open_for_reading(data), query)
+
+
+def open_for_reading(data: Folder) -> Workspace:
+    """A reader must not show what an unfinished `forget` has yet to erase."""
+    workspace = Workspace.open(data)
+    catch_up(workspace)
+    return workspace

@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from fanstyle.api.arguments import PathLike, listed, path_of
+from fanstyle.api.corpus import open_for_reading
 from fanstyle.api.writing import catch_up, changing, settle_results
 from fanstyle.core.errors import FanstyleError, require_at_least
 from fanstyle.core.languages import language_code
@@ -69,12 +70,13 @@ def _count(
     factors: Iterable[Fraction],
 ) -> list[Counts]:
     from fanstyle.dataset.counting import count_instances
+    from fanstyle.dataset.merges import merges_for
     from fanstyle.dataset.works import counted_works
 
-    workspace = None if metadata else Workspace.open(data)
+    workspace = None if metadata else open_for_reading(data)
     sizes = Sizes.of(workspace, *given_sizes)
     source = workspace or path_of(metadata or "")
-    with counted_works(source, language, _merged_fandoms(merge)) as (connection, skipped):
+    with counted_works(source, language, merges_for(workspace, merge)) as (connection, skipped):
         steps = dict.fromkeys(sizes if factor == 1 else sizes.scaled(factor) for factor in factors)
         counts = [replace(count_instances(connection, step), skipped=skipped) for step in steps]
         if not counts[0].s2:
@@ -111,6 +113,7 @@ def sample(
     from fanstyle.dataset.background import settle_backgrounds
     from fanstyle.dataset.folds import LEAVE_ONE_OUT
     from fanstyle.dataset.leaving_out import FoldSampling, sample_folds
+    from fanstyle.dataset.merges import merges_for
     from fanstyle.dataset.sampling import Sampling, sample_instances
 
     names = _experiments(experiments)
@@ -133,7 +136,7 @@ def sample(
         )
     with changing(Workspace.open(data)) as workspace:
         sizes = Sizes.of(workspace, train_words, val_words, test_words, chunk_words)
-        code, merged = language_code(language or "en"), _merged_fandoms(merge)
+        code, merged = language_code(language or "en"), merges_for(workspace, merge)
         by_folds = FoldSampling(
             seed, code, authors, merged, passages, sizes.chunk_words if passages else None
         )
@@ -148,7 +151,7 @@ def sample(
             # An experiment without an instance must not leave the earlier ones half done.
             if sampled:
                 settle_backgrounds(workspace, (folder for one in sampled for folder in one.folders), workers)
-                settle_results(workspace)
+            settle_results(workspace)
     return sampled
 
 
@@ -175,11 +178,3 @@ def _sample_pan(data: Folder, folder: PathLike | None, language: str | None) -> 
         sampled = sample_pan(workspace, collection)
         settle_results(workspace)
     return sampled
-
-
-def _merged_fandoms(merge: PathLike | None) -> dict[str, str]:
-    if not merge:
-        return {}
-    from fanstyle.dataset.merges import read_merges
-
-    return read_merges(path_of(merge))

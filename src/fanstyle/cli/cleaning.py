@@ -26,6 +26,9 @@ def clean(
     keep_typography: flags.KeepTypography = False,
     ratings: flags.Ratings = None,
     model: flags.Model = None,
+    keep_notes: flags.KeepNotes = False,
+    merge: flags.Merge = None,
+    merge_authors: flags.MergeAuthors = None,
     workers: flags.Workers = None,
     scheduler: flags.Scheduler = None,
     show: Annotated[
@@ -59,6 +62,9 @@ def clean(
             keep_typography=keep_typography,
             ratings=ratings or (),
             model=model,
+            keep_notes=keep_notes,
+            merge=merge,
+            merge_authors=merge_authors,
             workers=workers,
             scheduler=scheduler,
         )

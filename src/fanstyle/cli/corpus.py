@@ -21,9 +21,10 @@ def stats(
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Also draw them, as .png, .svg or .pdf.")
     ] = None,
+    merge: flags.Merge = None,
 ) -> None:
     """Show what the corpus holds, and what cleaning took."""
-    found = fanstyle.stats(data=data, plot=plot)
+    found = fanstyle.stats(data=data, plot=plot, merge=merge)
     if as_json:
         print_json(asdict(found))
         return

@@ -25,7 +25,11 @@ TestWords = Annotated[int | None, _size("Test tokens, at least.", "50000")]
 ChunkWords = Annotated[int | None, _size("Tokens in a chunk.", "500")]
 Language = Annotated[str, Option(metavar="CODE", help="The stories' language, as an ISO 639-1 code.")]
 Merge = Annotated[
-    Path | None, Option(metavar="FILE", help="A table (fandom, group) of fandoms to treat as one.")
+    Path | None,
+    Option(
+        metavar="FILE",
+        help="A table (fandom, group) of fandoms to treat as one, or none.  [default: that given to clean]",
+    ),
 ]
 Instances = Annotated[int, Option(metavar="N", help="Instances of each experiment.")]
 InstancesOrFolds = Annotated[
@@ -55,11 +59,17 @@ KeepNames = Annotated[
     bool, Option("--keep-names", help="Use authors' names and stories' ids, not pseudonyms.")
 ]
 KeepTypography = Annotated[bool, Option("--keep-typography", help="Leave punctuation as it was typed.")]
+KeepNotes = Annotated[bool, Option("--keep-notes", help="Do not look for authors' notes.")]
+MergeAuthors = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="A table (author, group) of accounts that are one author. none lifts it."),
+]
 Threshold = Annotated[
     float | None, Option(metavar="P", help="From 0 to 1. A lower one removes more notes, and more story.")
 ]
 Ratings = Annotated[
-    list[str] | None, Option("--rating", metavar="K|K+|T|M", help="Keep only these ratings. Repeatable.")
+    list[str] | None,
+    Option("--rating", metavar="K|K+|T|M|all", help="Keep only these, until --rating all. Repeatable."),
 ]
 Model = Annotated[Path | None, Option(metavar="FILE", help="A cleaner's model made with `clean --train`.")]
 

@@ -9,14 +9,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import fanstyle
+from fanstyle.api.corpus import fandom_groups
 from fanstyle.cli import flags
 from fanstyle.cli.cleaning import clean
 from fanstyle.cli.output import finish, print_json, print_table, say
 from fanstyle.core.workspace import Workspace
 
 if TYPE_CHECKING:
+    from fanstyle.core.records.fandoms import Grouping
     from fanstyle.dataset.counting import Counts
     from fanstyle.dataset.splits import Sampled
+
+_MOST_GROUPS = 10
 
 
 def count(
@@ -82,6 +86,8 @@ def sample(
         workers=workers,
         **_sizes(train_words, val_words, test_words, chunk_words),
     )
+    if from_ is None:
+        _print_groups(fandom_groups(data=data, merge=merge))
     _print_sampled(sampled)
     say(f"Next: {Workspace(data).command('benchmark')}")
     finish("Skipped", (problem for one in sampled for problem in one.skipped))
@@ -94,6 +100,8 @@ def build_dataset(
     keep_typography: flags.KeepTypography = False,
     ratings: flags.Ratings = None,
     model: flags.Model = None,
+    keep_notes: flags.KeepNotes = False,
+    merge_authors: flags.MergeAuthors = None,
     experiments: flags.Experiments = None,
     instances: flags.InstancesOrFolds = None,
     authors: flags.Authors = None,
@@ -110,7 +118,19 @@ def build_dataset(
 ) -> None:
     """Run clean, count and sample, with the flags of all three."""
     sizes = train_words, val_words, test_words, chunk_words
-    clean(data, keep_names, threshold, keep_typography, ratings, model, workers, scheduler)
+    clean(
+        data,
+        keep_names,
+        threshold,
+        keep_typography,
+        ratings,
+        model,
+        keep_notes,
+        merge,
+        merge_authors,
+        workers,
+        scheduler,
+    )
     say("")
     counts = fanstyle.count(data=data, language=language, merge=merge, **_sizes(*sizes))
     if counts.cells:  # a table of zeros would only bury what `sample` has to say
@@ -155,6 +175,23 @@ def _print_sweep(sweep: list[Counts]) -> None:
     )
     if sweep[0].advice:
         say(sweep[0].advice)
+
+
+def _print_groups(grouping: Grouping) -> None:
+    lists = {
+        "One fandom": [f"{name}: {'; '.join(tags)}" for name, tags in grouping.merged.items()],
+        "Never in one instance, since they share a title": [
+            f"{one}; {other}" for one, other in sorted(grouping.namesakes) if one < other
+        ],
+    }
+    for heading, lines in lists.items():
+        if lines:
+            say(f"{heading} (--merge overrules this):")
+            for line in lines[:_MOST_GROUPS]:
+                say(f"  {line}")
+            if len(lines) > _MOST_GROUPS:
+                say(f"  and {len(lines) - _MOST_GROUPS:,} more; `fanstyle stats --json` gives all")
+            say("")
 
 
 def _print_sampled(sampled: list[Sampled]) -> None:

@@ -9,7 +9,10 @@ from fanstyle.core.records.tags import Tag, is_surely_a_tag, read_tag, whole_lab
 
 # "Rosario + Vampire" is one fandom, so a sign in a name proves nothing.
 _SITES_CROSSOVERS = re.compile(r"(?:.* )?X-overs|.+ \+ .+ Crossover")
-_SITES_CATCH_ALLS = re.compile(r"Misc\. .+|Original Work|No Fandom|Unspecified Fandom|Multi-Fandom")
+_SITES_CATCH_ALLS = re.compile(
+    r"Misc\. (?:Anime/Manga|Books|Cartoons|Comics|Games|Movies|Plays/Musicals|T[Vv] Shows)"
+    r"|Original Work|No Fandom|Unspecified Fandom|Multi-Fandom"
+)
 # Anywhere but on a site, these words may be a topic like any other.
 _CROSSOVERS = re.compile(r"\b(?:x-?overs?|crossovers?)$", re.IGNORECASE)
 _CATCH_ALLS = re.compile(
