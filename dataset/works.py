@@ -1,7 +1,8 @@
 """The view `works` (author, fandom, tokens), over which cells are counted and instances chosen.
 
-It comes from the clean corpus, from listings, or from a metadata table. Its fandoms are groups of tags, and the
-table `namesakes` has those that no instance may hold together. `all_works` adds the stories without a fandom.
+It comes from the clean corpus, from listings, or from a metadata table. Its fandoms are groups of tags,
+and the table `namesakes` has those that no instance may hold together. Over the corpus, the view `all_works`
+adds the stories without a fandom.
 """
 
 import logging

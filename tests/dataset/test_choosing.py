@@ -14,20 +14,20 @@ from tests.dataset.strategies import as_works
 SMALLEST = Sizes(1, 1, 1, 1)
 
 
-def chosen(works, layout, sizes, seed=0, most=None):
-    with as_works(works) as connection:
+def chosen(works, layout, sizes, seed=0, most=None, namesakes=frozenset()):
+    with as_works(works, namesakes) as connection:
         return list(
             islice(choose(CellGraph(connection, sizes.chunk_words, layout.needs), layout, seed), most)
         )
 
 
 @settings(max_examples=15)
-@given(strategies.corpora(), strategies.sizes)
-def test_every_instance_comes_once_and_fandom_sets_take_turns(works, sizes):
-    expected = count_everything(works, sizes)[-1]
+@given(strategies.corpora(), strategies.sizes, strategies.namesakes)
+def test_every_instance_comes_once_and_fandom_sets_take_turns(works, sizes, namesakes):
+    expected = count_everything(works, sizes, namesakes)[-1]
     for experiment in EXPERIMENTS:
         layout = layout_of(experiment, sizes)
-        choices = chosen(works, layout, sizes)
+        choices = chosen(works, layout, sizes, namesakes=namesakes)
         assert (
             len({frozenset(choice.cells(layout)) for choice in choices})
             == len(choices)

@@ -118,7 +118,7 @@ def _namesakes(sharing: Iterable[dict[int, _Group]], present: set[str]) -> froze
 
 
 def _subdivisions(tags: Mapping[str, Tag], own_labels: Collection[str]) -> set[str]:
-    """The user's labels that part one heading, as `News - Sport` and `News - Politics` do, and are no tags."""
+    """The user's labels that part one heading, as `News - Sport` and `News - Politics` do."""
     if not own_labels:
         return set()
     families = defaultdict(list)
