@@ -1,43 +1,153 @@
 """Makes one story of two copies, which may come from different sources and times."""
 
+from collections import defaultdict
 from dataclasses import replace
 from datetime import datetime, timedelta
 
 from fanstyle.core.errors import BadInputError
+from fanstyle.core.files import Row
+from fanstyle.core.records.accounts import AO3, ORPHAN, accounts_of, ao3_author
 from fanstyle.core.records.sources import SOURCES
-from fanstyle.core.stories import OWN_SOURCES, Chapter, Story, named_author
+from fanstyle.core.stories import OWN_SOURCES, Chapter, Note, Story, named_author, site_of
 
 SOURCE_RANKS = {name: source.rank for name, source in SOURCES.items()}
 _SOURCES = list(SOURCE_RANKS)
 
 # Old pages give only the day, and downloaders write their own time zone.
 _SAME_EDITION = timedelta(hours=36)
-_FILLED_FROM_EITHER = ("title", "site_language", "rating", "site_words", "published", "is_complete", "genre")
+_FILLED_FROM_EITHER = (
+    "title",
+    "site_language",
+    "rating",
+    "site_rating",
+    "site_words",
+    "published",
+    "is_complete",
+    "genre",
+)
 
 
 def merge(stored: Story, incoming: Story) -> Story:
-    """A later, whole edition replaces the other. Otherwise each chapter comes from its better source."""
+    """A later, whole edition replaces the other. Otherwise each chapter comes from its better source.
+
+    What was only assumed of the stored story stands until a copy states it.
+    """
     require_same_author(stored, incoming)
-    for later, earlier in (incoming, stored), (stored, incoming):
-        if _is_later(later, earlier):
-            return _complete_from_earlier(later, earlier)
-    other, best = sorted((stored, incoming), key=_quality)
-    both = (*stored.chapters, *incoming.chapters)
-    by_quality = sorted(both, key=lambda one: (_recency(one), _chapter_quality(one)))
-    return replace(
-        _with_chapters(best, {chapter.chapter: chapter for chapter in by_quality}),
-        author_id=other.author_id if best.author_id == named_author(best.author_name) else best.author_id,
-        site_chapters=max(best.site_chapters or 0, other.site_chapters or 0) or None,
-        **{name: getattr(other, name) for name in _FILLED_FROM_EITHER if getattr(best, name) is None},
+    merged = _merge_stated(as_stated(stored), incoming)
+    if "author_id" in stored.assumed and merged.author_id == named_author(stored.author_name):
+        merged = assuming(merged, "author_id", stored.author_id)
+    if stored.fandom and "fandom" in stored.assumed and merged.fandom is None:
+        merged = assuming(merged, "fandom", stored.fandom)
+    return merged
+
+
+def correct(stored: Story, correction: Story) -> Story:
+    """The user's own text replaces its earlier version whole, even where that had more chapters."""
+    if stored.author_name != correction.author_name or not _is_named(correction):
+        stored = replace(stored, author_id=correction.author_id, author_name=correction.author_name)
+    dates: Row = {
+        name: getattr(correction, name) or getattr(stored, name) for name in ("published", "updated")
+    }
+    emptied = replace(stored, chapters=(), notes=(), site_chapters=None, **dates)
+    return merge(emptied, replace(correction, **dates))
+
+
+def without_revised_chapters(stored: Story, incoming: Story, numbers: set[int]) -> Story:
+    """Sites do not date an edit. A chapter that comes again in the same form with other words was revised."""
+    is_older = bool(stored.edition and incoming.edition and incoming.edition < stored.edition)
+    fresh = {one.chapter: one for one in incoming.chapters if one.chapter in numbers and not is_older}
+    revised = {
+        old.chapter
+        for old in stored.chapters
+        if (new := fresh.get(old.chapter))
+        and (old.source, old.captured, new.captured) == (new.source, None, None)
+        and old.text != new.text
+        and _letters(old) != _letters(new)
+    }
+    return replace(stored, chapters=tuple(one for one in stored.chapters if one.chapter not in revised))
+
+
+def assuming(story: Story, field: str, value: str) -> Story:
+    changes: Row = {field: value, "assumed": tuple(sorted({*story.assumed, field}))}
+    return replace(story, **changes)
+
+
+def as_stated(story: Story, fields: tuple[str, ...] = ("author_id", "fandom")) -> Story:
+    """Without what was only assumed of these fields."""
+    unstated: Row = {"author_id": named_author(story.author_name), "fandom": None}
+    if not (undone := {name: unstated[name] for name in story.assumed if name in fields}):
+        return story
+    return replace(story, assumed=tuple(name for name in story.assumed if name not in undone), **undone)
+
+
+def is_same_author(one: Story, other: Story) -> bool:
+    one, other = as_stated(one), as_stated(other)
+    return (
+        one.author_id == other.author_id
+        or named_author(one.author_name) == other.author_id
+        or named_author(other.author_name) == one.author_id
     )
 
 
 def require_same_author(one: Story, other: Story) -> None:
-    by_name = (
-        named_author(one.author_name) == other.author_id or named_author(other.author_name) == one.author_id
-    )
-    if not (by_name or one.author_id == other.author_id):
+    """On AO3 one work's byline changes: it is orphaned or revealed, or a chapter has a co-author."""
+    if not (is_same_author(one, other) or all(site_of(it.story_id, it.source) == AO3 for it in (one, other))):
         raise BadInputError(f"the id {one.story_id!r} already belongs to a story by another author")
+
+
+def _merge_stated(stored: Story, incoming: Story) -> Story:
+    for later, earlier in (incoming, stored), (stored, incoming):
+        if _is_later(later, earlier):
+            merged = _with_labels(_complete_from_earlier(later, earlier), earlier)
+            return _with_notes(merged, [later], [earlier])
+    other, best = sorted((stored, incoming), key=_quality)
+    both = (*stored.chapters, *incoming.chapters)
+    by_quality = sorted(both, key=lambda one: (_recency(one), _chapter_quality(one)))
+    merged = replace(
+        _with_chapters(best, {chapter.chapter: chapter for chapter in by_quality}),
+        site_chapters=max(best.site_chapters or 0, other.site_chapters or 0) or None,
+        **{name: getattr(other, name) for name in _FILLED_FROM_EITHER if getattr(best, name) is None},
+    )
+    return _with_notes(_with_labels(merged, other), [best, other])
+
+
+def _with_labels(story: Story, other: Story) -> Story:
+    """With the author and the fandom of the other copy, where that says more."""
+    if story.fandom is None and other.fandom is not None:
+        story = replace(story, fandom=other.fandom, fandoms=other.fandoms, is_crossover=other.is_crossover)
+    if story.author_id == other.author_id or _is_named(other):
+        return story
+    if other.author_id == AO3 + ORPHAN:
+        return replace(story, author_id=other.author_id, author_name=other.author_name)
+    if _is_named(story):
+        is_ao3 = other.author_id.startswith(AO3)  # where the name is the account's, and never a pseud
+        return replace(story, author_id=other.author_id, author_name=(other if is_ao3 else story).author_name)
+    own, others = accounts_of(story.author_id), accounts_of(other.author_id)
+    if story.author_id.startswith(AO3) and set(own) & set(others) and not set(others) <= set(own):
+        accounts = others if set(own) <= set(others) else sorted({*own, *others})
+        author_id, author_name = ao3_author(account.removeprefix(AO3) for account in accounts)
+        return replace(story, author_id=author_id, author_name=author_name)
+    return story
+
+
+def _is_named(story: Story) -> bool:
+    return story.author_id == named_author(story.author_name)
+
+
+def _with_notes(story: Story, *editions: list[Story]) -> Story:
+    """A chapter keeps its own copy's notes. Of equal chapters, the latest and then the fullest notes stay."""
+    if not any(copy.notes for copies in editions for copy in copies):
+        return story
+    notes: dict[tuple[int, str, str], list[Note]] = {}
+    for copies in reversed(editions):
+        offers = defaultdict(list)
+        for copy in copies:
+            for one in copy.chapters:
+                own = [note for note in copy.notes if note.chapter == one.chapter]
+                offers[one.chapter, one.source, one.text].append(own)
+        notes |= {key: max(offered, key=lambda own: (len(own), repr(own))) for key, offered in offers.items()}
+    kept = (note for one in story.chapters for note in notes[one.chapter, one.source, one.text])
+    return replace(story, notes=tuple(kept))
 
 
 def is_same_edition(one: Story, other: Story) -> bool:

@@ -12,18 +12,20 @@ import pyarrow as pa
 from fanstyle.core.digests import digest
 from fanstyle.core.files import Row, remove_drafts
 from fanstyle.core.forgotten import Forgotten
-from fanstyle.core.parquet import open_parquet, read_rows, write_parquet
-from fanstyle.core.schemas import LISTINGS, RAW_STORIES
-from fanstyle.core.shards import LISTING_SHARDS, STORY_SHARDS, raw_shards, shard_number
-from fanstyle.core.stories import Story
+from fanstyle.core.parquet import open_parquet, read_rows
+from fanstyle.core.shards import GROUP_ROWS, LISTING_SHARDS, STORY_SHARDS, raw_shards, shard_number
+from fanstyle.core.shards import shard_path as shard_path
+from fanstyle.core.storage.inventory import record_shards, require_sound_raw, write_raw_shard
+from fanstyle.core.stories import FICTIONPRESS, Story, site_of
 from fanstyle.core.workspace import Workspace
 from fanstyle.crawler.merging import merge
 
 SHARD_CHARACTERS = 6_000_000  # about a million words, so that a small corpus still divides among workers
 SHARD_STORIES = 20_000
-GROUP_ROWS = 64  # so that one story can be read without its whole shard
 _CACHED_GROUPS = 4
-_INDEXED = ("story_id", "digest", "source", "fandom", "is_crossover")
+_INDEXED = ("story_id", "digest", "source", "fandom", "is_crossover", "author_id", "author_name")
+# These sites put a story on one shelf, which may be that of a crossover. None stands for no stated site.
+SITES_WITH_SHELVES = ("", FICTIONPRESS, None)
 
 FandomUse = tuple[str, str, bool]  # source, fandom, is_crossover
 
@@ -33,8 +35,10 @@ class StoryStore:
 
     def __init__(self, workspace: Workspace) -> None:
         remove_drafts(workspace.raw)
+        require_sound_raw(workspace)
+        record_shards(workspace)
         self.forgotten = Forgotten(workspace)
-        self._folder = workspace.raw / STORY_SHARDS
+        self._workspace = workspace
         self._shards = {shard_number(shard): shard for shard in raw_shards(workspace)}
         self._last_inherited = max(self._shards, default=0)
         self._pending: dict[str, Story] = {}
@@ -43,10 +47,10 @@ class StoryStore:
         # A nameless SQLite database spills to disk, so the index of millions of stories takes no memory.
         self._index = sqlite3.connect("", check_same_thread=False)
         self._index.execute(
-            f"CREATE TABLE copies ({', '.join(_INDEXED)}, shard, position, UNIQUE (story_id))"
+            f"CREATE TABLE copies ({', '.join(_INDEXED)}, site, assumed, shard, position, UNIQUE (story_id))"
         )
         for number, shard in self._shards.items():
-            self._index_rows(number, read_rows(shard, _INDEXED))
+            self._index_rows(number, read_rows(shard, [*_INDEXED, "assumed"]))
 
     def __enter__(self) -> StoryStore:
         return self
@@ -94,9 +98,7 @@ class StoryStore:
                 rows.append(row)
         if rows:
             number = max(self._shards, default=0) + 1
-            shard = shard_path(self._folder, number, digest([row["digest"] for row in rows]))
-            write_parquet(shard, rows, RAW_STORIES, GROUP_ROWS)
-            self._shards[number] = shard
+            self._shards[number] = write_raw_shard(self._workspace, STORY_SHARDS, number, rows)
             self._index_rows(number, rows)
         self._pending, self._pending_characters = {}, 0
 
@@ -105,10 +107,17 @@ class StoryStore:
         query = "SELECT story_id FROM copies WHERE shard > ?"
         return (story_id for (story_id,) in self._index.execute(query, (self._last_inherited,)))
 
+    def select(self, query: str, *parameters: object) -> sqlite3.Cursor:
+        """Ask the table `copies`, which has a row of labels for each committed story."""
+        return self._index.execute(query, parameters)
+
     def fandoms(self) -> list[FandomUse]:
-        """Those of the committed stories."""
-        uses = self._index.execute("SELECT DISTINCT source, fandom, is_crossover FROM copies")
-        return [(source, fandom, bool(is_crossover)) for source, fandom, is_crossover in uses]
+        """Those of the committed stories that lie on a shelf."""
+        query = "SELECT DISTINCT site, source, fandom, is_crossover FROM copies WHERE fandom IS NOT NULL"
+        uses = (use for site, *use in self._index.execute(query) if site in SITES_WITH_SHELVES)
+        return list(
+            dict.fromkeys((source, fandom, bool(is_crossover)) for source, fandom, is_crossover in uses)
+        )
 
     def stories_in(self, fandoms: Iterable[FandomUse]) -> Iterator[Story]:
         """In the order in which they lie on disk. Stories may be put meanwhile."""
@@ -123,8 +132,19 @@ class StoryStore:
         return found
 
     def _index_rows(self, shard: int, rows: Sequence[Row]) -> None:
-        entries = ((*(row[name] for name in _INDEXED), shard, position) for position, row in enumerate(rows))
-        self._index.executemany("INSERT OR REPLACE INTO copies VALUES (?, ?, ?, ?, ?, ?, ?)", entries)
+        entries = (
+            (
+                *(row[name] for name in _INDEXED),
+                site_of(row["story_id"], row["source"]),
+                " ".join(row.get("assumed") or ()),
+                shard,
+                position,
+            )
+            for position, row in enumerate(rows)
+        )
+        self._index.executemany(
+            f"INSERT OR REPLACE INTO copies VALUES ({'?, ' * len(_INDEXED)}?, ?, ?, ?)", entries
+        )
 
     def _row_group(self, shard: int, group: int) -> pa.Table:
         if (shard, group) not in self._groups:
@@ -142,13 +162,7 @@ def write_listings(workspace: Workspace, rows: Sequence[Row]) -> Path:
         if shard.stem.endswith(content):
             return shard
     number = shard_number(shards[-1]) + 1 if shards else 1
-    shard = shard_path(workspace.raw / LISTING_SHARDS, number, content)
-    write_parquet(shard, rows, LISTINGS)
-    return shard
-
-
-def shard_path(folder: Path, number: int, content: str) -> Path:
-    return folder / f"{number:06}-{content}.parquet"
+    return write_raw_shard(workspace, LISTING_SHARDS, number, rows)
 
 
 def _characters(story: Story) -> int:

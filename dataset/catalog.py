@@ -1,5 +1,6 @@
 """A workspace as SQL tables: views over its Parquet files, and their copy in corpus.duckdb."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,11 +8,12 @@ from pathlib import Path
 import pyarrow as pa
 
 from fanstyle.core import schemas
-from fanstyle.core.connections import connect, literal_path
+from fanstyle.core.connections import connect, literal_path, plain_path
 from fanstyle.core.digests import digest
 from fanstyle.core.files import remove, replacing
 from fanstyle.core.instances import finished_jobs
 from fanstyle.core.shards import LISTING_SHARDS, clean_shards, raw_shards
+from fanstyle.core.storage.inventory import DamagedWorkspaceError, require_sound
 from fanstyle.core.versions import FORMAT_VERSION
 from fanstyle.core.workspace import Workspace
 from fanstyle.dataset.database import Connection, quoted_text, statement
@@ -19,10 +21,13 @@ from fanstyle.dataset.database import Connection, quoted_text, statement
 _TABLES_WITH_TEXT = ("raw_chapters", "raw_notes", "chapters")
 _WITH_VIEWS_OF_THEIR_OWN = ("raw_stories", "listings", "stories")
 
+log = logging.getLogger(__name__)
+
 
 @contextmanager
 def open_catalog(workspace: Workspace) -> Iterator[Connection]:
     """The tables as they are committed now. One whose stage has not run is empty."""
+    require_sound(workspace)
     with connect() as connection:
         connection.execute("CREATE SCHEMA stored")
         stored = _stored_files(workspace)
@@ -43,19 +48,39 @@ def refresh_database(workspace: Workspace) -> None:
     """Copy the tables without text into corpus.duckdb, which then works anywhere."""
     paths = (path for _, paths in _stored_files(workspace).values() for path in paths)
     key = digest(
-        [(path.relative_to(workspace.root), path.stat().st_mtime_ns) for path in paths if path.exists()]
+        FORMAT_VERSION,
+        [(path.relative_to(workspace.root), path.stat().st_mtime_ns) for path in paths if path.exists()],
     )
     if workspace.database.exists() and workspace.state().get("database") == [key, _size(workspace)]:
         return
-    with open_catalog(workspace) as connection, replacing(workspace.database) as draft:
-        remove(draft.with_name(f"{draft.name}.wal"))
-        tables = [name for name in table_names(connection) if name not in _TABLES_WITH_TEXT]
-        connection.execute(f"ATTACH {quoted_text(str(draft.absolute()))} AS copy (STORAGE_VERSION 'v1.0.0')")
-        for name in tables:
-            connection.execute(f"CREATE TABLE copy.{name} AS FROM memory.main.{name}")
-        connection.execute(f"CREATE TABLE copy.format AS SELECT {FORMAT_VERSION} AS format_version")
-        connection.execute("DETACH copy")
-    workspace.record(database=[key, _size(workspace)])
+    try:
+        with open_catalog(workspace) as connection:
+            _copy_tables(connection, workspace.database)
+    except DamagedWorkspaceError as error:  # the command's own work is done, and did not need that shard
+        log.warning("%s was not brought up to date. %s", workspace.database, error)
+    else:
+        workspace.record(database=[key, _size(workspace)])
+
+
+def _copy_tables(connection: Connection, database: Path) -> None:
+    """The copy joins pseudonyms to names, so it and its log are written in a private folder."""
+    folder = database.with_name(f".{database.stem}.partial")
+    remove(folder)
+    folder.mkdir(0o700)
+    try:
+        with replacing(database) as draft:
+            copy = folder / database.name
+            tables = [name for name in table_names(connection) if name not in _TABLES_WITH_TEXT]
+            place = quoted_text(str(plain_path(copy)))
+            connection.execute(f"ATTACH {place} AS copy (STORAGE_VERSION 'v1.0.0')")
+            for name in tables:
+                connection.execute(f"CREATE TABLE copy.{name} AS FROM memory.main.{name}")
+            connection.execute(f"CREATE TABLE copy.format AS SELECT {FORMAT_VERSION} AS format_version")
+            connection.execute("DETACH copy")
+            copy.chmod(0o600)
+            copy.replace(draft)
+    finally:
+        remove(folder)
 
 
 def _size(workspace: Workspace) -> int:

@@ -4,44 +4,67 @@ import logging
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 
 from fanstyle.core.digests import digest
-from fanstyle.core.errors import BadInputError
 from fanstyle.core.files import Row
 from fanstyle.core.parquet import read_rows
+from fanstyle.core.records.sources import SOURCES
 from fanstyle.core.shards import LISTING_SHARDS, raw_shards
-from fanstyle.core.stories import OWN_SOURCES, Story
+from fanstyle.core.stories import OWN_SOURCES, Story, site_of
 from fanstyle.core.workspace import Workspace
-from fanstyle.crawler.importers.fandom_names import UNSURE_SOURCES, FandomNames
+from fanstyle.crawler.importers.fandom_names import FandomNames
+from fanstyle.crawler.importers.identity import GivenIds, is_version_of, spare_id
 from fanstyle.crawler.importers.inputs import Found
+from fanstyle.crawler.importers.labels import from_listings, from_names, namesakes
 from fanstyle.crawler.importers.spellings import Spellings
+from fanstyle.crawler.merging import assuming, correct, merge, without_revised_chapters
 from fanstyle.crawler.pages.listing import ListedStory, Listing
-from fanstyle.crawler.store import StoryStore, write_listings
+from fanstyle.crawler.store import SITES_WITH_SHELVES, StoryStore, write_listings
 
 _LISTING_SHARD_ROWS = 50_000
 
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class Tally:
+    stories: int  # distinct stories read
+    changed: int  # those that are new to the workspace, or now differ
+    incomplete: int  # those that lack chapters
+    authors: int
+    fandoms: int
+    without_fandom: int
+    namesakes: tuple[str, ...]  # equal names on two sites
+    renumbered: tuple[tuple[str, str, str], ...]  # place, given id, new id
+
+
 class Intake:
-    def __init__(self, workspace: Workspace, store: StoryStore, ledger: sqlite3.Connection) -> None:
+    def __init__(
+        self, workspace: Workspace, store: StoryStore, ledger: sqlite3.Connection, fandom: str | None = None
+    ) -> None:
+        """`fandom` is for the stories of which no copy or listing states one."""
         self.listed = 0
         self._workspace = workspace
         self._store = store
+        self._fandom = fandom
+        self._renumbered: list[tuple[str, str, str]] = []
         self._listing_rows: list[Row] = []
         self._knows_listings = False
         self._replaced = self._forgotten = 0
         self._names = FandomNames(workspace)
-        for source, fandom, is_crossover in store.fandoms():
-            self._names.learn(source, fandom, is_crossover)
+        for use in store.fandoms():
+            self._names.learn(*use)
         self._ledger = ledger
         self._spellings = Spellings(ledger)
         ledger.execute("CREATE TABLE listed (content TEXT PRIMARY KEY)")
-        ledger.execute("CREATE TABLE stories (story_id TEXT PRIMARY KEY, is_incomplete)")
         ledger.execute(
-            "CREATE TABLE claims (story_id TEXT, chapter, content, place, PRIMARY KEY (story_id, chapter))"
+            "CREATE TABLE stories (story_id TEXT PRIMARY KEY, is_incomplete, author_id, author_name, fandom)"
         )
+        ledger.execute(
+            "CREATE TABLE chapters (story_id, chapter, source, UNIQUE (story_id, chapter, source))"
+        )
+        self._given_ids = GivenIds(store, ledger)
 
     def take(self, found: Found) -> None:
         if isinstance(found.content, Story):
@@ -52,62 +75,101 @@ class Intake:
             self._names.keep(found.content.names.values())
 
     def finish(self) -> tuple[int, int, int]:
-        """Commit, and count the stories read, those of them that changed, and those with missing chapters."""
+        """Commit. What came later, even in a later import, counts as much as what came before."""
         self._commit_listings()
         self._names.save()
         self._store.commit()
-        self._judge_crossovers_again()
-        self._store.commit()
+        self._revise(from_listings(self._workspace, self._store))
+        self._revise(from_names(self._store))
+        self._revise(self._misjudged_crossovers())
         self._spellings.warn()
         if self._forgotten:
             log.info("Texts left out because they are forgotten in this workspace: %d.", self._forgotten)
         if self._replaced:
-            log.warning(
-                "Rows of tables replaced other texts that were stored under their ids: %d.", self._replaced
-            )
-        query = "SELECT count(*), total(is_incomplete) FROM stories"
-        stories, incomplete = self._ledger.execute(query).fetchone()
-        return stories, sum(map(self._was_read, self._store.changed_ids())), int(incomplete)
+            log.info("Texts that replaced an earlier version of themselves: %d.", self._replaced)
+        tally = self.tally()
+        return tally.stories, tally.changed, tally.incomplete
+
+    def tally(self) -> Tally:
+        """Of the stories that were read, as `finish` has left them."""
+        stories, incomplete, authors, fandoms, with_fandom = self._ledger.execute(
+            "SELECT count(*), total(is_incomplete), count(DISTINCT author_id), count(DISTINCT fandom), "
+            "count(fandom) FROM stories"
+        ).fetchone()
+        shared = namesakes(self._store)
+        names = self._ledger.execute("SELECT DISTINCT author_name FROM stories ORDER BY 1") if shared else ()
+        return Tally(
+            stories=stories,
+            changed=sum(map(self._was_read, self._store.changed_ids())),
+            incomplete=int(incomplete),
+            authors=authors,
+            fandoms=fandoms,
+            without_fandom=stories - with_fandom,
+            namesakes=tuple(name for (name,) in names if name in shared),
+            renumbered=tuple(self._renumbered),
+        )
 
     def _take_story(self, story: Story, place: str) -> None:
+        given_id, is_own = story.story_id, story.source in OWN_SOURCES
+        if is_own:
+            story = self._given_ids.settled(story)
         if self._store.forgotten.bars(story):
             self._forgotten += 1
             return
-        if story.source in OWN_SOURCES:
-            self._claim_id(story, place)
+        if story.story_id != given_id:
+            self._renumbered.append((place, given_id, story.story_id))
+        if is_own:
             self._spellings.note(story)
-        self._names.learn(story.source, story.fandom, story.is_crossover)
-        if story.source in UNSURE_SOURCES:
-            story = replace(story, is_crossover=self._names.is_crossover(story.fandom))
-        merged = self._store.add(story)
-        entry = story.story_id, bool(merged.missing_chapters)
-        self._ledger.execute("INSERT OR REPLACE INTO stories VALUES (?, ?)", entry)
+        if story.fandom and site_of(story.story_id, story.source) in SITES_WITH_SHELVES:
+            self._names.learn(story.source, story.fandom, story.is_crossover)
+        story, stored = self._judged(story), self._store.get(story.story_id)
+        merged = self._with_own(stored, story) if is_own else self._with_download(stored, story, place)
+        if merged.fandom is None and self._fandom:
+            merged = assuming(merged, "fandom", self._fandom)
+        if merged != stored:
+            self._store.put(merged)
+        self._count(merged)
 
-    def _claim_id(self, story: Story, place: str) -> None:
-        """The user chose this id, and may have given it to two texts."""
-        claims = [
-            (story.story_id, one.chapter, digest(story.author_id, story.fandom, one.text), place)
+    def _with_own(self, stored: Story | None, story: Story) -> Story:
+        if stored is None:
+            return story
+        if stored.source not in OWN_SOURCES:
+            return merge(stored, story)
+        self._replaced += stored.chapters != story.chapters
+        return correct(stored, story)
+
+    def _with_download(self, stored: Story | None, story: Story, place: str) -> Story:
+        # Which of two files in one import is the newer is unknown, so only the first can be a revision.
+        note = "INSERT OR IGNORE INTO chapters VALUES (?, ?, ?)"
+        first_seen = {
+            one.chapter
             for one in story.chapters
-        ]
-        query = "SELECT place FROM claims WHERE story_id = ? AND chapter = ? AND content != ?"
-        for claim in claims:
-            if rival := self._ledger.execute(query, claim[:3]).fetchone():
-                raise BadInputError(f"the id {story.story_id!r} already belongs to {rival[0]}")
-        if story.source == "table" and (stored := self._store.get(story.story_id)):
-            self._check_correction(stored, story)
-        self._ledger.executemany("INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?)", claims)
+            if self._ledger.execute(note, (story.story_id, one.chapter, one.source)).rowcount
+        }
+        if stored is None:
+            return story
+        if stored.source in OWN_SOURCES and not is_version_of(stored, story):
+            # The site's id is how its pages and listings find each other, so the user's text makes way.
+            moved = replace(stored, story_id=spare_id(stored))
+            self._store.put(moved)
+            self._renumbered.append((f"the text that made way for {place}", stored.story_id, moved.story_id))
+            if self._was_read(stored.story_id):
+                self._count(moved)
+            else:
+                self._store.commit()  # so that it is found if this import brings it too
+            return story
+        return merge(without_revised_chapters(stored, story, first_seen), story)
 
-    def _check_correction(self, stored: Story, story: Story) -> None:
-        """Many tables count their rows from 1. Only the same work may take a stored text's place."""
-        texts = {chapter.chapter: chapter.text for chapter in stored.chapters if chapter.source == "table"}
-        if any(texts.get(chapter.chapter, chapter.text) != chapter.text for chapter in story.chapters):
-            if (stored.author_id, stored.fandom, stored.title) != (
-                story.author_id,
-                story.fandom,
-                story.title,
-            ):
-                raise BadInputError(f"the id {story.story_id!r} already belongs to another story")
-            self._replaced += 1
+    def _count(self, story: Story) -> None:
+        entry = story.story_id, bool(story.missing_chapters), story.author_id, story.author_name, story.fandom
+        self._ledger.execute("INSERT OR REPLACE INTO stories VALUES (?, ?, ?, ?, ?)", entry)
+
+    def _revise(self, stories: Iterator[Story]) -> None:
+        for story in stories:
+            self._store.put(story)
+            if self._was_read(story.story_id):
+                self._count(story)
+        self._store.commit()
 
     def _take_listing(self, listing: Listing, place: str) -> None:
         if not self._knows_listings:
@@ -129,15 +191,27 @@ class Intake:
         """Say whether the row is new."""
         return self._ledger.execute("INSERT OR IGNORE INTO listed VALUES (?)", (digest(row),)).rowcount > 0
 
-    def _judge_crossovers_again(self) -> None:
-        """A name that came later, even in a later import, counts as much as one that came before."""
-        wrong = [
+    def _judged(self, story: Story) -> Story:
+        """Some downloads write fanfiction.net's crossover as `A, B`, like a name with a comma in it."""
+        if (
+            SOURCES[story.source].is_unsure
+            and site_of(story.story_id, story.source) in SITES_WITH_SHELVES
+            and len(story.fandoms) == 1
+            and ", " in story.fandoms[0]
+            and "fandom" not in story.assumed
+        ):
+            return replace(story, is_crossover=self._names.is_crossover(story.fandoms[0]))
+        return story
+
+    def _misjudged_crossovers(self) -> Iterator[Story]:
+        doubtful = [
             (source, fandom, is_crossover)
             for source, fandom, is_crossover in self._store.fandoms()
-            if source in UNSURE_SOURCES and self._names.is_crossover(fandom) != is_crossover
+            if SOURCES[source].is_unsure and self._names.is_crossover(fandom) != is_crossover
         ]
-        for story in self._store.stories_in(wrong):
-            self._store.put(replace(story, is_crossover=not story.is_crossover))
+        for story in self._store.stories_in(doubtful):
+            if (judged := self._judged(story)) != story:
+                yield judged
 
     def _was_read(self, story_id: str) -> bool:
         return bool(self._ledger.execute("SELECT 1 FROM stories WHERE story_id = ?", (story_id,)).fetchone())
@@ -149,7 +223,7 @@ class Intake:
 
 
 @contextmanager
-def opened_intake(workspace: Workspace) -> Iterator[Intake]:
+def opened_intake(workspace: Workspace, fandom: str | None = None) -> Iterator[Intake]:
     # A nameless SQLite database spills to disk, so the ledger of millions of stories takes no memory.
     with workspace.adding("real"), StoryStore(workspace) as store, closing(sqlite3.connect("")) as ledger:
-        yield Intake(workspace, store, ledger)
+        yield Intake(workspace, store, ledger, fandom)

@@ -1,14 +1,17 @@
 """DuckDB connections whose failures a user can act on."""
 
 import glob
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
 
+from fanstyle.core.digests import digest
 from fanstyle.core.errors import FanstyleError
 
 
@@ -36,4 +39,26 @@ def connect(**settings: str) -> Iterator[duckdb.DuckDBPyConnection]:
 
 def literal_path(path: Path) -> str:
     """DuckDB takes every path for a pattern, and `data [old]` is a folder's name."""
-    return glob.escape(str(path.absolute()))
+    return glob.escape(str(plain_path(path)))
+
+
+def plain_path(path: Path) -> Path:
+    """DuckDB takes `?` for the start of options and a backslash for a separator. A link leads past them."""
+    path = path.absolute()
+    if os.name == "nt" or not _is_misread(str(path)):
+        return path
+    target = next(one for one in (path, *path.parents) if _is_misread(one.name))
+    suffixes = "".join(suffix for suffix in target.suffixes if not _is_misread(suffix))
+    link = Path(_links().name, digest(str(target)) + suffixes)
+    if not link.is_symlink():
+        link.symlink_to(target)
+    return link / path.relative_to(target)
+
+
+def _is_misread(name: str) -> bool:
+    return "?" in name or "\\" in name
+
+
+@cache
+def _links() -> TemporaryDirectory[str]:
+    return TemporaryDirectory(prefix="fanstyle-")

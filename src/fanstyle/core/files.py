@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from fanstyle.core.digests import digest
 from fanstyle.core.errors import FanstyleError
@@ -60,12 +60,20 @@ def sole_writer(path: Path, lock: Path | None = None) -> Iterator[None]:
 
     lock = lock or Path(tempfile.gettempdir(), f"fanstyle-{digest(os.path.realpath(path))}.lock")
     try:
-        with FileLock(lock, blocking=False):
-            yield
+        held = FileLock(lock, blocking=False).acquire()
     except Timeout:
         raise FanstyleError(
             f"Another fanstyle command is writing to {path}. Wait for it to end, then try again."
         ) from None
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+            raise
+        raise FanstyleError(
+            f"{path} is read-only for you, and this command writes to it ({lock}: {error.strerror}). "
+            "Get permission to write there, or work on a copy."
+        ) from error
+    with held:
+        yield
 
 
 def discard(path: Path) -> None:
@@ -90,8 +98,14 @@ def remove_drafts(folder: Path) -> None:
         remove(draft)
 
 
-def write_json(path: Path, content: Mapping[str, Any]) -> None:
+def open_private(path: Path, mode: str) -> IO[bytes]:
+    """A file that this creates is its owner's alone from the first moment."""
+    return open(path, mode, opener=lambda name, flags: os.open(name, flags, 0o600))
+
+
+def write_json(path: Path, content: Mapping[str, Any], *, private: bool = False) -> None:
     with replacing(path) as draft:
+        draft.touch(0o600 if private else 0o666)
         draft.write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
 
 

@@ -53,6 +53,15 @@ def is_whole_parquet(path: Path) -> bool:
         return False
 
 
+def is_readable_parquet(path: Path) -> bool:
+    """Whether every page passes its checksum."""
+    try:
+        read_parquet(path)
+    except (FanstyleError, ValueError):
+        return False
+    return True
+
+
 def read_parquet(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
     with open_parquet(path) as file:
         return file.read(columns)

@@ -3,6 +3,7 @@
 import hmac
 import secrets
 
+from fanstyle.core.digests import digest
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.files import replacing
 from fanstyle.core.workspace import Workspace
@@ -13,20 +14,40 @@ _DIGITS = 20  # 80 bits: among ten million names, two are alike in one corpus of
 
 def load_key(workspace: Workspace) -> bytes:
     """The workspace's secret. It is made on first use, for which the workspace must be locked."""
-    if not workspace.key_file.exists():
-        with replacing(workspace.key_file) as draft:
-            draft.touch(mode=0o600)
-            draft.write_text(secrets.token_hex(_KEY_BYTES) + "\n", encoding="ascii")
-    try:
-        key = bytes.fromhex(workspace.key_file.read_text(encoding="ascii"))
-    except ValueError:
-        key = b""
-    if len(key) != _KEY_BYTES:
+    state = workspace.state() if workspace.state_file.exists() else {}
+    if not (workspace.key_file.exists() or state.keys() & {"key", "clean"}):
+        make_key(workspace)
+    if (key := stored_key(workspace)) is None:
+        cause = "damaged" if workspace.key_file.exists() else "missing"
         raise FanstyleError(
-            f"{workspace.key_file} is damaged. Restore it from a copy, or delete it and run "
-            f"{workspace.command('clean')}, which gives every author and story a new pseudonym."
+            f"{workspace.key_file} is {cause}. Restore it from a copy of this workspace. If there is none, "
+            f"run {workspace.command('repair')}, which gives every author and story a new pseudonym."
         )
     return key
+
+
+def stored_key(workspace: Workspace) -> bytes | None:
+    """None unless the file holds the very key that the workspace was made with."""
+    try:
+        key = bytes.fromhex(workspace.key_file.read_text(encoding="ascii"))
+    except (ValueError, FileNotFoundError):
+        return None
+    recorded = workspace.state().get("key") if workspace.state_file.exists() else None
+    return key if len(key) == _KEY_BYTES and recorded in (None, digest(key.hex())) else None
+
+
+def make_key(workspace: Workspace) -> None:
+    key = secrets.token_hex(_KEY_BYTES)
+    with replacing(workspace.key_file) as draft:
+        draft.touch(mode=0o600)
+        draft.write_text(key + "\n", encoding="ascii")
+    if workspace.state_file.exists():
+        workspace.record(key=digest(key))
+
+
+def record_key(workspace: Workspace) -> None:
+    if key := stored_key(workspace):
+        workspace.record(key=digest(key.hex()))
 
 
 def author_pseudonym(key: bytes, author_id: str) -> str:

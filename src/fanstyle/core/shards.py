@@ -11,6 +11,7 @@ from fanstyle.core.workspace import Workspace
 STORY_SHARDS = "stories"
 LISTING_SHARDS = "listings"
 UNRECOGNISED_PAGES = "unrecognised"
+GROUP_ROWS = 64  # so that one story can be read without its whole shard
 
 
 def raw_shards(workspace: Workspace, kind: str = STORY_SHARDS) -> list[Path]:
@@ -20,6 +21,10 @@ def raw_shards(workspace: Workspace, kind: str = STORY_SHARDS) -> list[Path]:
 
 def shard_number(shard: Path) -> int:
     return int(shard.name.partition("-")[0])
+
+
+def shard_path(folder: Path, number: int, content: str) -> Path:
+    return folder / f"{number:06}-{content}.parquet"
 
 
 def superseded_stories(shards: list[Path]) -> dict[int, set[str]]:
@@ -42,6 +47,9 @@ def clean_shards(workspace: Workspace) -> list[Path]:
 
 
 def require_stories(workspace: Workspace) -> None:
+    from fanstyle.core.storage.inventory import require_sound_raw
+
+    require_sound_raw(workspace)
     if not raw_shards(workspace):
         raise FanstyleError(
             f"{workspace.root} holds no stories yet. Add some with {workspace.command('import PATH')} "
@@ -56,7 +64,11 @@ def is_clean(workspace: Workspace) -> bool:
 
 
 def require_clean(workspace: Workspace) -> None:
-    require_stories(workspace)
+    from fanstyle.core.storage.inventory import require_sound
+
+    require_sound(workspace)
+    if not raw_shards(workspace):
+        require_stories(workspace)
     if not is_clean(workspace):
         cause = "changed since they were cleaned" if clean_shards(workspace) else "not been cleaned"
         raise FanstyleError(

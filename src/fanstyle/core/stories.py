@@ -19,6 +19,14 @@ def named_author(name: str) -> str:
     return f"name:{name}"
 
 
+def site_of(story_id: str, source: str) -> str | None:
+    """The prefix of its site's ids, which is empty for fanfiction.net. None if the story names no site."""
+    if source in OWN_SOURCES:
+        return None
+    site, colon, number = story_id.rpartition(":")
+    return site + colon if colon or number.isdecimal() else None
+
+
 @dataclass(frozen=True)
 class Chapter:
     chapter: int  # from 1
@@ -64,6 +72,7 @@ class Story:
     fandoms: tuple[str, ...] = ()  # every tag as written; by default `fandom` alone
     site_rating: str | None = None  # in the site's own words, where `rating` is K, K+, T or M
     notes: tuple[Note, ...] = ()
+    assumed: tuple[str, ...] = ()  # `author_id` or `fandom`, where no copy or listing states it
 
     def __post_init__(self) -> None:
         if self.fandoms[:1] != (self.fandom,):  # also after `replace(story, fandom=...)`
@@ -92,6 +101,6 @@ class Story:
         values = {field.name: row[field.name] for field in fields(cls) if field.name in row}
         values["chapters"] = tuple(Chapter(**one | {"rules": tuple(one["rules"])}) for one in row["chapters"])
         values["notes"] = tuple(Note(**one) for one in row.get("notes") or ())
-        for name in ("genres", "characters", "fandoms"):
+        for name in ("genres", "characters", "fandoms", "assumed"):
             values[name] = tuple(row.get(name) or ())
         return cls(**values)

@@ -12,7 +12,10 @@ def check_format(content: Row, path: Path) -> None:
     """Refuse a stored file that this release could misread."""
     version = content.get("format_version")
     if not isinstance(version, int) or version < 1:
-        raise FanstyleError(f"{path} has no valid format_version, so fanstyle did not write it as it is.")
+        raise FanstyleError(
+            f"{path} has no valid format_version, so fanstyle did not write it as it is. "
+            "Restore it from a copy."
+        )
     if version > FORMAT_VERSION:
         raise FanstyleError(
             f"{path} has format version {version}, and this fanstyle reads up to version "

@@ -1,0 +1,1 @@
+"""How a workspace keeps its files whole, private and readable by later releases."""
