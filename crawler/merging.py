@@ -115,6 +115,8 @@ def _with_labels(story: Story, other: Story) -> Story:
     """With the author and the fandom of the other copy, where that says more."""
     if story.fandom is None and other.fandom is not None:
         story = replace(story, fandom=other.fandom, fandoms=other.fandoms, is_crossover=other.is_crossover)
+    if story.fandom == other.fandom:
+        story = replace(story, fandom_address=story.fandom_address or other.fandom_address)
     if story.author_id == other.author_id or _is_named(other):
         return story
     if other.author_id == AO3 + ORPHAN:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sqlite3
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -43,6 +44,7 @@ class StoryStore:
         self._last_inherited = max(self._shards, default=0)
         self._pending: dict[str, Story] = {}
         self._pending_characters = 0
+        self._fandom_at: dict[str, str] = {}
         self._groups: OrderedDict[tuple[int, int], pa.Table] = OrderedDict()
         # A nameless SQLite database spills to disk, so the index of millions of stories takes no memory.
         self._index = sqlite3.connect("", check_same_thread=False)
@@ -50,7 +52,11 @@ class StoryStore:
             f"CREATE TABLE copies ({', '.join(_INDEXED)}, site, assumed, shard, position, UNIQUE (story_id))"
         )
         for number, shard in self._shards.items():
-            self._index_rows(number, read_rows(shard, [*_INDEXED, "assumed"]))
+            rows = read_rows(shard, [*_INDEXED, "assumed", "fandom_address"])  # format 1 lacks the last two
+            self._index_rows(number, rows)
+            for row in rows:
+                if row.get("fandom_address") and row["fandom"]:
+                    self._fandom_at.setdefault(row["fandom_address"], row["fandom"])
 
     def __enter__(self) -> StoryStore:
         return self
@@ -71,7 +77,7 @@ class StoryStore:
 
     def add(self, story: Story) -> Story:
         """Merge a copy with the stored one, and return the story as it now stands."""
-        stored = self.get(story.story_id)
+        stored, story = self.get(story.story_id), self.under_first_label(story)
         merged = merge(stored, story) if stored else story
         if merged != stored:
             self.put(merged)
@@ -81,12 +87,19 @@ class StoryStore:
         """Store a copy in place of any other, unless it is forgotten."""
         if self.forgotten.bars(story):
             return
+        story = self.under_first_label(story)
         if earlier := self._pending.get(story.story_id):
             self._pending_characters -= _characters(earlier)
         elif self._pending_characters >= SHARD_CHARACTERS or len(self._pending) >= SHARD_STORIES:
             self.commit()  # between stories, so that the chapters of one are seldom written twice
         self._pending[story.story_id] = story
         self._pending_characters += _characters(story)
+
+    def under_first_label(self, story: Story) -> Story:
+        """A fandom that the site has renamed keeps its address, and so stays one fandom."""
+        if not (story.fandom_address and story.fandom):
+            return story
+        return replace(story, fandom=self._fandom_at.setdefault(story.fandom_address, story.fandom))
 
     def commit(self) -> None:
         rows = []

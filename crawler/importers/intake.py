@@ -122,7 +122,7 @@ class Intake:
             self._spellings.note(story)
         if story.fandom and site_of(story.story_id, story.source) in SITES_WITH_SHELVES:
             self._names.learn(story.source, story.fandom, story.is_crossover)
-        story, stored = self._judged(story), self._store.get(story.story_id)
+        story, stored = self._store.under_first_label(self._judged(story)), self._store.get(story.story_id)
         merged = self._with_own(stored, story) if is_own else self._with_download(stored, story, place)
         if merged.fandom is None and self._fandom:
             merged = assuming(merged, "fandom", self._fandom)

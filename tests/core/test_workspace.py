@@ -6,6 +6,7 @@ import pytest
 
 from fanstyle import FanstyleError
 from fanstyle.core.files import replacing
+from fanstyle.core.versions import FORMAT_VERSION
 from fanstyle.core.workspace import Workspace
 
 
@@ -36,7 +37,7 @@ def test_a_second_writer_is_told_and_a_killed_ones_lock_frees_itself(tmp_path):
             pass
         first.kill()
     with Workspace(tmp_path).locked() as workspace:
-        assert workspace.state()["format_version"] == 1
+        assert workspace.state()["format_version"] == FORMAT_VERSION
 
 
 @pytest.mark.parametrize(
@@ -63,7 +64,7 @@ def test_real_data_moves_the_practice_corpus_aside_but_not_the_users_files(tmp_p
         workspace.record(sizes={"train_words": 5})
     (tmp_path / "data" / "mine.csv").touch()
     with workspace.adding("real"):
-        assert workspace.state() == {"format_version": 1, "synthetic": False}
+        assert workspace.state() == {"format_version": FORMAT_VERSION, "synthetic": False}
     assert "data-practice" in caplog.text
     assert Workspace.open(tmp_path / "data-practice").is_synthetic
     assert (tmp_path / "data-practice" / "raw").exists()

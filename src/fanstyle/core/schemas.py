@@ -53,6 +53,7 @@ RAW_STORIES = pa.schema(
         ("fandoms", pa.list_(_TEXT)),
         ("site_rating", _TEXT),
         ("notes", pa.list_(RAW_NOTE)),
+        ("fandom_address", _TEXT),
         ("assumed", pa.list_(_TEXT)),
     ]
 )

@@ -73,6 +73,7 @@ class Story:
     site_rating: str | None = None  # in the site's own words, where `rating` is K, K+, T or M
     notes: tuple[Note, ...] = ()
     assumed: tuple[str, ...] = ()  # `author_id` or `fandom`, where no copy or listing states it
+    fandom_address: str | None = None  # the path of its listing, which outlasts a change of its name
 
     def __post_init__(self) -> None:
         if self.fandoms[:1] != (self.fandom,):  # also after `replace(story, fandom=...)`

@@ -13,6 +13,7 @@ from typing import Any, Literal
 
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.files import Row, discard, sole_writer, write_json
+from fanstyle.core.report_files import discard_tables
 from fanstyle.core.storage.state import read_state
 from fanstyle.core.versions import FORMAT_VERSION
 
@@ -37,6 +38,8 @@ class Workspace:
         self.results = self.root / "results"
         self.report = self.results / "report.html"
         self.tables = self.results / "tables"
+        self.set_aside = self.root / "set-aside"
+        self.exports = self.root / "exports.json"
         self.cache = self.root / "cache"
 
     @classmethod
@@ -65,7 +68,7 @@ class Workspace:
     def discard_report(self) -> None:
         """It must never show results that are gone."""
         discard(self.report)
-        discard(self.tables)
+        discard_tables(self.tables)
 
     def command(self, words: str) -> str:
         """A command on this workspace, quoted for a message."""
@@ -86,7 +89,10 @@ class Workspace:
             raise FanstyleError(f"{self.root} is a file, not a workspace. Name a folder with --data.")
         self.root.mkdir(parents=True, exist_ok=True)
         with sole_writer(self.root, self.root / ".lock"):
-            if self.state_file.exists() and self.is_synthetic != (origin == "practice"):
+            if not self.state_file.exists():
+                self._refuse_lost_state()
+                self._refuse_foreign_entries()
+            elif self.is_synthetic != (origin == "practice"):
                 if origin == "real":
                     self._move_aside()
                 elif any(map(_has_content, self._entries())):
@@ -97,8 +103,6 @@ class Workspace:
                 else:
                     self.state_file.unlink()
             if not self.state_file.exists():
-                self._refuse_lost_state()
-                self._refuse_foreign_entries()
                 self.create(synthetic=origin == "practice")
             self._prepare_for_writing()
             yield self
@@ -129,10 +133,10 @@ class Workspace:
                 folder.mkdir(0o700, exist_ok=True)
 
     def _folders(self) -> tuple[Path, ...]:
-        return self.cache, self.results, self.splits, self.clean, self.raw
+        return self.cache, self.set_aside, self.results, self.splits, self.clean, self.raw
 
     def _entries(self) -> tuple[Path, ...]:
-        return self.database, self.key_file, self.inventory, *self._folders()
+        return self.database, self.key_file, self.inventory, self.exports, *self._folders()
 
     def _refuse_lost_state(self) -> None:
         has_shards = any(self.raw.glob("stories/[0-9]*-*.parquet"))
@@ -145,7 +149,7 @@ class Workspace:
 
     def _refuse_foreign_entries(self) -> None:
         for entry in self._entries():
-            if _has_content(entry):
+            if entry.exists():
                 raise FanstyleError(
                     f"{self.root} is no workspace (it has no workspace.json), and fanstyle would write into "
                     f"its {entry.name}. Name another folder with --data."
