@@ -1,10 +1,11 @@
 """Loads a table with a row for each story, from Parquet, CSV or SQLite, as the relation `metadata`.
 
 It has the columns of the fields asked for, and `place`. A row that lacks a required field has NULL there.
+Each story is in it once, unless it has no single author.
 """
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
@@ -25,21 +26,30 @@ from fanstyle.core.delimited import (
 from fanstyle.core.errors import BadInputError, FanstyleError, Skipped
 from fanstyle.core.progress import progress
 from fanstyle.dataset.database import Connection, fetch_value, quoted_name, quoted_text, statement
+from fanstyle.dataset.metadata_rules import by_one_author, each_story_once, with_scraped_cells_read
 
-COUNT_FIELDS = (
-    Field("author", ("author_id", "author url", "author")),
+_SHARED_FIELDS = (
+    Field("author_name", ("author", "author_name"), required=False),
+    Field("work_id", required=False),  # a sign of AO3Scraper
+    Field("chapter", required=False),  # where each row is one
+    Field("author", ("author_id", "author url", "author", "author_name")),
     Field("fandom", ("fandom", "domain", "topic", "category")),
     Field("words", ("word_count", "words", "site_words")),
     Field("language", ("language", "site_language"), required=False),
     Field("is_crossover", required=False),
 )
+COUNT_FIELDS = (
+    *_SHARED_FIELDS,
+    Field("story_id", ("story_id", "story url", "work_id", "id"), required=False),
+)
 PLAN_FIELDS = (
-    *COUNT_FIELDS,
+    *_SHARED_FIELDS,
     Field("story_id", ("story_id", "story url", "id")),
     Field("chapters", ("chapter_count", "chapters", "site_chapters")),
 )
 
 _COUNTS = ("words", "chapters")
+_IDS = ("author", "author_name", "story_id", "chapter")
 _FAULTS = {name: f"its {name} is no whole number such as 1234" for name in _COUNTS} | {
     "is_crossover": "its is_crossover is neither true nor false"
 }
@@ -50,8 +60,10 @@ _MOST_NAMED = 100
 Cells = Sequence[object]
 
 
-def load_metadata(connection: Connection, path: Path, fields: Sequence[Field]) -> tuple[Skipped, ...]:
-    """Return the rows that cannot be used."""
+def load_metadata(
+    connection: Connection, path: Path, fields: Sequence[Field], merges: Mapping[str, str] | None = None
+) -> tuple[Skipped, ...]:
+    """Return the rows that cannot be used. `merges` says which of a row's tags make no crossover."""
     if not path.is_file():
         raise FanstyleError(f"There is no file {path}. --metadata takes a CSV, Parquet or SQLite file.")
     connection.execute(statement("metadata"))
@@ -63,7 +75,11 @@ def load_metadata(connection: Connection, path: Path, fields: Sequence[Field]) -
         unit, unsplit = "row", _load_sqlite(connection, path, fields)
     else:
         unit, unsplit = "line", _load_delimited(connection, path, fields)
-    return (*unsplit, *_unusable_rows(connection, path, fields, unit))
+    rows = with_scraped_cells_read(connection, "FROM given_rows", merges or {})
+    unusable = tuple(_unusable_rows(connection, rows, path, fields, unit))
+    rows = each_story_once(connection, by_one_author(connection, rows), is_usable(fields))
+    connection.execute(f"CREATE TEMP VIEW metadata AS {rows}")
+    return (*unsplit, *unusable)
 
 
 @contextmanager
@@ -91,10 +107,10 @@ def _is_unusable(fields: Sequence[Field]) -> str:
 
 
 def _unusable_rows(
-    connection: Connection, path: Path, fields: Sequence[Field], unit: str
+    connection: Connection, given: str, path: Path, fields: Sequence[Field], unit: str
 ) -> Iterator[Skipped]:
     names = _checked(fields)
-    query = f"SELECT count(*) OVER (), place, {', '.join(names)} FROM metadata WHERE {_is_unusable(fields)}"
+    query = f"SELECT count(*) OVER (), place, {', '.join(names)} FROM ({given}) WHERE {_is_unusable(fields)}"
     rows = connection.execute(f"{query} ORDER BY place LIMIT {_MOST_NAMED}").fetchall()
     for _, place, *values in rows:
         cells = zip(names, values, strict=True)
@@ -106,19 +122,23 @@ def _unusable_rows(
 
 def _values(fields: Sequence[Field], columns: dict[str, str], typed: Sequence[str] = ()) -> str:
     """The select list. A `typed` column needs no parsing, and an id that is a number stays one."""
-    values = []
+    values = {}
     for name in (field.name for field in fields):
         column = columns.get(name, "NULL::VARCHAR")
         if name == "is_crossover":
             value = f"cell_flag({column}::VARCHAR)" if name in columns else "false"
         elif name in _COUNTS:
             value = f"try_cast({column} AS BIGINT)" if name in typed else f"cell_count({column})"
-        elif name in typed:
+        elif name == "author_name" and name in typed:
+            value = "NULL::VARCHAR"
+        elif name in typed or name not in columns or name == "work_id":
             value = column
         else:
-            value = f"cell_id({column})" if name in ("author", "story_id") else f"cell_text({column})"
-        values.append(f"{value} AS {name}")
-    return ", ".join(values)
+            value = f"cell_id({column})" if name in _IDS else f"cell_name({column})"
+        values[name] = value
+    if columns.get("author_name", columns["author"]) != columns["author"]:
+        values["author"] = f"coalesce({values['author']}::VARCHAR, 'name:' || {values['author_name']})"
+    return ", ".join(f"{value} AS {name}" for name, value in values.items())
 
 
 def _load_parquet(connection: Connection, path: Path, fields: Sequence[Field]) -> list[Skipped]:
@@ -127,14 +147,10 @@ def _load_parquet(connection: Connection, path: Path, fields: Sequence[Field]) -
         *(row[:2] for row in connection.execute(f"DESCRIBE FROM {scan}").fetchall()), strict=True
     )
     positions = match_columns(names, fields)
-    typed = [
-        field
-        for field, at in positions.items()
-        if types[at] != "VARCHAR" or not (field in _COUNTS or "url" in names[at].lower())
-    ]
+    typed = [field for field, at in positions.items() if types[at] != "VARCHAR"]
     values = _values(fields, {field: quoted_name(names[at]) for field, at in positions.items()}, typed)
     connection.execute(
-        f"CREATE TEMP VIEW metadata AS SELECT file_row_number + 1 AS place, {values} FROM {scan}"
+        f"CREATE TEMP VIEW given_rows AS SELECT file_row_number + 1 AS place, {values} FROM {scan}"
     )
     return []
 
@@ -176,7 +192,7 @@ def _load_delimited(connection: Connection, path: Path, fields: Sequence[Field])
     with suppress(duckdb.Error):
         if _load_flawless(connection, path, fields):
             return []
-    connection.execute("DROP TABLE IF EXISTS metadata")
+    connection.execute("DROP TABLE IF EXISTS given_rows")
     unsplit: list[Skipped] = []
 
     def rows() -> Iterator[Cells]:
@@ -205,12 +221,12 @@ def _load_flawless(connection: Connection, path: Path, fields: Sequence[Field]) 
     columns = {f"c{position}": "VARCHAR" for position in range(len(header.names))}
     values = _values(fields, {field: f"c{position}" for field, position in header.positions.items()})
     connection.execute(
-        f"CREATE TEMP TABLE metadata AS SELECT 0 AS place, {values} FROM read_csv($path, "
+        f"CREATE TEMP TABLE given_rows AS SELECT 0 AS place, {values} FROM read_csv($path, "
         f"columns = {columns}, delim = $delimiter, quote = '\"', escape = '\"', header = true, "
         "auto_detect = false, hive_partitioning = false, compression = 'none')",
         {"path": literal_path(path), "delimiter": header.delimiter},
     )
-    return not fetch_value(connection, f"SELECT count(*) FROM metadata WHERE {_is_unusable(fields)}")
+    return not fetch_value(connection, f"SELECT count(*) FROM given_rows WHERE {_is_unusable(fields)}")
 
 
 def _load_rows(connection: Connection, fields: Sequence[Field], rows: Iterator[Cells]) -> Iterator[int]:
@@ -222,8 +238,8 @@ def _load_rows(connection: Connection, fields: Sequence[Field], rows: Iterator[C
         f"SELECT place, {_values(fields, {field.name: f'given_{field.name}' for field in fields})} FROM batch"
     )
     connection.register("batch", schema.empty_table())
-    connection.execute(f"CREATE TEMP TABLE metadata AS {select}")
+    connection.execute(f"CREATE TEMP TABLE given_rows AS {select}")
     while batch := list(islice(rows, _BATCH_ROWS)):
         connection.register("batch", pa.table(list(map(list, zip(*batch, strict=True))), schema=schema))
-        connection.execute(f"INSERT INTO metadata {select}")
+        connection.execute(f"INSERT INTO given_rows {select}")
         yield len(batch)

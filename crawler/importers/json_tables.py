@@ -1,19 +1,21 @@
-"""JSON Lines: an object on each line."""
+"""JSON Lines, with an object on each line, and JSON arrays of objects."""
 
 import json
 import re
-from collections.abc import Iterator
-from functools import lru_cache, partial
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from fanstyle.core.decoding import decode_lines
 from fanstyle.core.delimited import MissingColumnError, match_columns
 from fanstyle.core.errors import BadInputError, Skipped
 from fanstyle.crawler.importers.inputs import Finds, InputFile
-from fanstyle.crawler.importers.rows import TableRow, stories_in, table_fields
+from fanstyle.crawler.importers.rows import TableRow, stories_in
+from fanstyle.crawler.importers.tables.columns import fields_in
+from fanstyle.crawler.importers.tables.json_arrays import items
 
-_OBJECT = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
-_NOT_ON_ONE_LINE = re.compile(r"\s*(\[|\{ *\n)")
-_TRIAL_LINES = 100  # if all of them lack a column, the table does
+_OBJECT = re.compile(r'\s*(?P<array>\[\s*)?\{\s*"[^"\n]*"\s*:')
+_NOT_ON_ONE_LINE = re.compile(r"\s*\{ *\n")
+_TRIAL_ROWS = 1000  # if none of them is good, the file is no table
 
 
 def recognises(file: InputFile) -> bool:
@@ -21,46 +23,60 @@ def recognises(file: InputFile) -> bool:
 
 
 def read(file: InputFile) -> Finds:
-    if _OBJECT.match(file.opening) and _NOT_ON_ONE_LINE.match(file.opening):
-        raise BadInputError("it is one JSON document; save it as JSON Lines, with an object on each line")
-    return stories_in(_rows(file))
+    start = _OBJECT.match(file.opening)
+    if start and start["array"]:
+        values = ((f"item {number}", item) for number, item in enumerate(items(file.stream), 1))
+    elif start and _NOT_ON_ONE_LINE.match(file.opening):
+        raise BadInputError("it is one JSON object; save an array of objects, or an object on each line")
+    else:
+        lines = enumerate(decode_lines(file.stream), 1)
+        values = ((f"line {number}", _parse(line)) for number, line in lines if not line.isspace())
+    return stories_in(_rows(values, file), file.purpose)
 
 
-def _rows(file: InputFile) -> Iterator[TableRow | Skipped]:
-    positions = lru_cache(64)(partial(match_columns, fields=table_fields(file.columns)))
-    held: list[Skipped] = []
-    lack: MissingColumnError | None = None
-    has_columns = False
-    for number, line in enumerate(decode_lines(file.stream), 1):
-        if line.isspace():
-            continue
-        place = f"{file.place}, line {number}"
+def _rows(values: Iterable[tuple[str, object]], file: InputFile) -> Iterator[TableRow | Skipped]:
+    @lru_cache(64)
+    def positions(names: tuple[str, ...]) -> dict[str, int] | BadInputError:
         try:
-            content = _parse(line)
-            values = list(content.values())
-            row = TableRow(place, {field: values[at] for field, at in positions(tuple(content)).items()})
+            return match_columns(names, fields_in(file, names))
         except BadInputError as error:
-            held.append(Skipped(place, str(error)))
-            lack = lack or (error if isinstance(error, MissingColumnError) else None)
-            if lack and not has_columns and len(held) >= _TRIAL_LINES:
-                break
-        else:
-            has_columns = True
+            return error
+
+    def row_of(place: str, value: object) -> TableRow | BadInputError:
+        if not isinstance(value, dict):
+            return value if isinstance(value, BadInputError) else BadInputError("it is no JSON object")
+        if not isinstance(found := positions(tuple(value)), dict):
+            return found
+        cells = list(value.values())
+        return TableRow(place, {field: cells[at] for field, at in found.items()})
+
+    held: list[Skipped] = []  # until a good row shows that it is a table
+    lack: MissingColumnError | None = None
+    is_table = False
+    for within, value in values:
+        place = f"{file.place}, {within}"
+        if isinstance(row := row_of(place, value), TableRow):
+            is_table = True
             yield from held
             yield row
             held.clear()
-    if lack and not has_columns:
+        elif is_table:
+            yield Skipped(place, str(row))
+        else:
+            held.append(Skipped(place, str(row)))
+            lack = lack or (row if isinstance(row, MissingColumnError) else None)
+            if len(held) >= _TRIAL_ROWS:
+                raise lack or BadInputError(f"none of its first {_TRIAL_ROWS:,} rows is a JSON object")
+    if lack and not is_table:
         raise lack
     yield from held
 
 
-def _parse(line: str) -> dict[str, object]:
+def _parse(line: str) -> object:
+    """Its value, or the error that says why it has none."""
     try:
-        content = json.loads(line, strict=False)
+        return json.loads(line, strict=False)
     except json.JSONDecodeError as error:
-        raise BadInputError(f"it is not valid JSON ({error.msg}: character {error.pos + 1})") from None
+        return BadInputError(f"it is not valid JSON ({error.msg}: character {error.pos + 1})")
     except (ValueError, RecursionError):
-        raise BadInputError("its JSON is nested too deeply, or holds too long a number") from None
-    if not isinstance(content, dict):
-        raise BadInputError("it is no JSON object")
-    return content
+        return BadInputError("its JSON is nested too deeply, or holds too long a number")

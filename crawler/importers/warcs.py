@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any
 
 from warcio.archiveiterator import WARCIterator
 from warcio.exceptions import ArchiveLoadFailed
@@ -11,11 +10,9 @@ from warcio.statusandheaders import StatusAndHeadersParserException
 
 from fanstyle.core.errors import BadInputError, Skipped
 from fanstyle.core.stories import Story
+from fanstyle.crawler.importers.archives.warc_bodies import WarcRecord, body_of
 from fanstyle.crawler.importers.inputs import Finds, Found, InputFile
 from fanstyle.crawler.pages import Page, links, read_page
-from fanstyle.crawler.pages.markup import MAX_PAGE_BYTES
-
-WarcRecord = Any  # warcio ships no types
 
 # An archive also holds reviews, pictures and scripts, which are nothing to report.
 _WANTED = (
@@ -41,10 +38,13 @@ def read(file: InputFile) -> Finds:
             address = record.rec_headers.get_header("WARC-Target-URI", "")
             if _is_wanted(record, address):
                 is_empty = False
+                body = b""
                 try:
-                    yield Found(f"{file.place}, {address}", _page(record))
+                    body = body_of(record)
+                    yield Found(f"{file.place}, {address}", _page(record, body))
                 except BadInputError as error:
                     yield Skipped(f"{file.place}, {address}", str(error))
+                file.allowance.spend(max(0, len(body) - (record.length or 0)))
             if _is_cut(record):
                 raise BadInputError(f"it is cut short, in the record of {address or 'its description'}")
     # warcio meets a record that ends within its headers with an AttributeError, and an absurd length
@@ -71,10 +71,9 @@ def _is_wanted(record: WarcRecord, address: str) -> bool:
     return any(kind.search(path) for kind in _WANTED) and not _status(record).startswith("3")
 
 
-def _page(record: WarcRecord) -> Page:
+def _page(record: WarcRecord, body: bytes) -> Page:
     if (status := _status(record)) != "200":
         raise BadInputError(f"the site answered with status {status}")
-    body = record.content_stream().read(MAX_PAGE_BYTES + 1)
     page = read_page(body, "warc")
     if not isinstance(page, Story):
         return page

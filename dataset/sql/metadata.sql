@@ -7,6 +7,12 @@ CREATE TEMP MACRO cell_text(cell) AS CASE
     ELSE nullif(trim(cell, E' \t\r\n' || chr(160)), '')
 END;
 
+-- As `plain_name` spells it. Nearly all names are ASCII, which needs only trimming.
+CREATE TEMP MACRO cell_name(cell) AS CASE
+    WHEN strlen(cell) = length(cell) THEN cell_text(cell)
+    ELSE cell_text(translate(nfc_normalize(cell), chr(160) || chr(8199) || chr(8239) || chr(8203), '   '))
+END;
+
 -- 1234, 1234.0, and 1,234 with any separator. 500.000 could be either of the last two.
 CREATE TEMP MACRO formatted_count(cell) AS CASE
     WHEN regexp_full_match(cell, '[0-9]{1,12}') THEN cell::BIGINT
@@ -19,8 +25,12 @@ CREATE TEMP MACRO cell_count(cell) AS
     coalesce(try_cast(if(contains(cell, '.'), NULL, cell) AS BIGINT), formatted_count(cell_text(cell)));
 
 -- The Internet Archive's table has addresses for ids, and an address ends with a name that may change.
-CREATE TEMP MACRO cell_id(cell) AS
-    if(contains(cell, '.net/'), coalesce(nullif(regexp_extract(cell, '/[su]/([0-9]+)', 1), ''), cell), cell_text(cell));
+-- pandas writes 101 as 101.0 in a column that has an empty cell.
+CREATE TEMP MACRO cell_id(cell) AS CASE
+    WHEN NOT (contains(cell, '.') OR contains(cell, ',0')) THEN cell_name(cell)
+    WHEN contains(cell, '.net/') THEN coalesce(nullif(regexp_extract(cell, '/[su]/([0-9]+)', 1), ''), cell)
+    ELSE regexp_replace(cell_name(cell), '^(-?[0-9]+)[.,]00?$', '\1')
+END;
 
 -- A blank cell says no.
 CREATE TEMP MACRO cell_flag(cell) AS CASE

@@ -86,3 +86,50 @@ def test_flags_and_languages_as_programs_write_them(tmp_path):
     assert_all_counted(tmp_path / "m.csv")
     (tmp_path / "m.csv").write_text("author,fandom,words,is_crossover\n1,F,5,perhaps")
     assert "neither true nor false" in fanstyle.count(metadata=tmp_path / "m.csv").skipped[0].cause
+
+
+def counted(path, table):
+    """The cells of a table in which 2,000 words make one."""
+    path.write_text(table)
+    counts = fanstyle.count(metadata=path, train_words=1000, val_words=0, test_words=1000)
+    assert counts.skipped == ()
+    return counts.cells
+
+
+@pytest.mark.parametrize("title", ["", "My stories\n"])  # for the fast reader and the tolerant one
+@pytest.mark.parametrize(
+    ("header", "rows", "cells"),
+    [
+        ("author,fandom", ["Ann Lee,Sea", "Ann\xa0Lee,Sea"], 1),
+        ("author,fandom", ["Zoë,Île", "Zoe\u0308,I\u0302le"], 1),
+        ("author,fandom", ["101,Sea", "101.0,Sea"], 1),
+        ("author_id,author,fandom", ["1,old,Sea", "1,new,Sea", "2,ash,Sea", "3,ash,Sea"], 1),
+        ("author_id,author,fandom", [",ash,Sea", ",ash,Sea"], 1),
+        ("author_id,author,fandom", ["7,orphan_account,Sea", "8,Anonymous,Sea"] * 2, 1),
+        ("author,fandom", ["orphan_account,Sea", "Anonymous,Sea"] * 2, 0),
+        ("story_id,author,fandom", ["1,ash,Sea", "1.0,ash,Sea", "2,elm,Sea", "3,elm,Sea"], 1),
+        ("story_id,author,fandom", [",ash,Sea", "NA,elm,Sea"] * 2, 2),
+        ("story_id,chapter,author,fandom", ["1,1,ash,Sea", "1,2,ash,Sea", "2,1,elm,Sea", "2,1,elm,Sea"], 1),
+        ("work_id,author,fandom", ["1,['ash'],Sea", "2,['Soot (ash)'],\"Sea, Sea (TV)\""], 1),
+        ("work_id,author,fandom", ["1,['ash'],Sea", "2,['ash'],\"Sea, Moon\"", "1,['ash'],Sea"], 0),
+        (
+            "work_id,author,fandom",
+            ["1,[],Sea", "2,[],Sea", "3,\"['a', 'b']\",Sea", "4,\"['a', 'b']\",Sea"],
+            0,
+        ),
+        ("work_id,author,fandom", ["1,['orphan_account'],Sea", "2,['Soot (orphan_account)'],Sea"], 0),
+    ],
+)
+def test_authors_and_stories_are_those_that_import_would_give(tmp_path, title, header, rows, cells):
+    table = f"{title}{header},words\n" + "".join(f"{row},1200\n" for row in rows)
+    assert counted(tmp_path / "m.csv", table) == cells
+
+
+def test_a_legacy_table_and_its_merges_spell_names_alike(tmp_path):
+    fandoms = "Повесть о старом маяке", "Сказки северного моря"
+    rows = "".join(f"Мельник,{fandom},1200\n" for fandom in fandoms)
+    (tmp_path / "m.csv").write_bytes(f"author,fandom,words\n{rows}".encode("cp1251"))
+    merges = "".join(f"{fandom},Море\n".replace(" ", "\xa0") for fandom in fandoms)
+    (tmp_path / "g.csv").write_bytes(f"fandom,group\n{merges}".encode("cp1251"))
+    sizes = {"train_words": 1000, "val_words": 0, "test_words": 1000}
+    assert fanstyle.count(metadata=tmp_path / "m.csv", merge=tmp_path / "g.csv", **sizes).cells == 1

@@ -4,8 +4,9 @@ import csv
 import re
 import unicodedata
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice
 from typing import IO
 
@@ -17,6 +18,7 @@ HEADER_WITHIN_LINES = 50
 _DELIMITERS = ",;\t|"
 _LONGEST_HEADER = 20_000
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
+_ODD_SPACE = re.compile("[\u00a0\u2007\u202f]")  # those at which no line breaks
 
 
 @dataclass(frozen=True)
@@ -51,13 +53,23 @@ class MissingColumnError(BadInputError):
     """The table lacks the column of a required field."""
 
 
+def plain_name(cell: str) -> str:
+    """The one spelling of a name in any table: composed, trimmed, and with a no-break space as a space."""
+    if not cell.isascii():
+        cell = _ODD_SPACE.sub(" ", unicodedata.normalize("NFC", cell)).replace("\u200b", "")
+    return cell.strip()
+
+
+def has_columns(names: Sequence[str], fields: Sequence[Field]) -> bool:
+    positions = _positions(names, fields)
+    return bool(positions) and all(field.name in positions for field in fields if field.required)
+
+
 def match_columns(names: Sequence[str], fields: Sequence[Field]) -> dict[str, int]:
     """Each field's position among the names of a table of any format. Case, spaces and `_` do not count."""
     positions = _positions(names, fields)
-    if missing := [field for field in fields if field.required and field.name not in positions]:
-        wanted = " and no column ".join(" or ".join(map(repr, one.columns or [one.name])) for one in missing)
-        present = ", ".join(repr(name.strip()[:40]) for name in names[:30])
-        raise MissingColumnError(f"it has no column {wanted} (its columns are {present})")
+    if any(field.required and field.name not in positions for field in fields):
+        raise _lack(names, fields)
     keys = list(map(_key, names))
     for position in positions.values():
         if keys.count(keys[position]) > 1:
@@ -69,6 +81,7 @@ def find_header(lines: Sequence[str], fields: Sequence[Field]) -> Header:
     """The first line that names the required fields. Titles and notes may stand above it."""
     delimiters = _DELIMITERS
     nearest: list[str] = []
+    too_wide = None
     for number, line in enumerate(lines[:HEADER_WITHIN_LINES], 1):
         if stated := _SEP_LINE.fullmatch(line):
             delimiters = stated[1]
@@ -76,15 +89,39 @@ def find_header(lines: Sequence[str], fields: Sequence[Field]) -> Header:
             splits = {delimiter: _split(line, delimiter) for delimiter in delimiters}
             delimiter = max(splits, key=lambda one: (len(_positions(splits[one], fields)), len(splits[one])))
             names = splits[delimiter]
-            positions = _positions(names, fields)
-            if positions and all(field.name in positions for field in fields if field.required):
+            if has_columns(names, fields):
                 is_padded = line.count(delimiter + " ") == line.count(delimiter) > 0
                 return Header(number, delimiter, names, match_columns(names, fields), is_padded)
             if _likeness(names, fields) > _likeness(nearest, fields):
                 nearest = names
-    if nearest:
-        match_columns(nearest, fields)
-    raise MissingColumnError("it has no header line")
+        elif not too_wide and (columns := max(map(line.count, delimiters)) + 1) > len(line) / 50:
+            too_wide = f"its line {number} has {columns:,} columns in {len(line):,} characters"
+    if too_wide and not _positions(nearest, fields):
+        raise BadInputError(
+            f"{too_wide}, and the limit for a header is {_LONGEST_HEADER:,} characters; "
+            "save only the columns that are needed"
+        )
+    raise _lack(nearest, fields)
+
+
+def find_header_row(
+    rows: Sequence[list[str]], fields_for: Callable[[Sequence[str]], Sequence[Field]]
+) -> tuple[int, dict[str, int]]:
+    """The same for rows that are split already: the header's number from 1, and each field's position."""
+    for number, names in enumerate(rows, 1):
+        if has_columns(names, fields := fields_for(names)):
+            return number, match_columns(names, fields)
+    fields = fields_for(())
+    raise _lack(max(rows, key=lambda names: _likeness(names, fields), default=[]), fields)
+
+
+def _lack(names: Sequence[str], fields: Sequence[Field]) -> MissingColumnError:
+    positions = _positions(names, fields)
+    if not names or not (missing := [one for one in fields if one.required and one.name not in positions]):
+        return MissingColumnError("it has no header line")
+    wanted = " and no column ".join(" or ".join(map(repr, one.columns or [one.name])) for one in missing)
+    present = ", ".join(repr(name.strip()[:40]) for name in names[:30])
+    return MissingColumnError(f"it has no column {wanted} (its columns are {present})")
 
 
 def read_delimited(stream: IO[bytes], fields: Sequence[Field]) -> Iterator[Record | BadRecord]:
@@ -94,6 +131,9 @@ def read_delimited(stream: IO[bytes], fields: Sequence[Field]) -> Iterator[Recor
     at all raises `BadInputError`, whose message is the cause without the file's name.
     """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
+    if stream.read(4) == b"PK\x03\x04":
+        raise BadInputError("it is a workbook or a zip; save the sheet as CSV")
+    stream.seek(0)
     lines = decode_lines(stream)
     top = list(islice(lines, HEADER_WITHIN_LINES))
     header = find_header(top, fields)
@@ -210,5 +250,6 @@ def _positions(names: Sequence[str], fields: Sequence[Field]) -> dict[str, int]:
     return positions
 
 
+@lru_cache(1024)
 def _key(name: str) -> str:
     return re.sub(r"[\s_\-\u200b]", "", unicodedata.normalize("NFC", name)).casefold()

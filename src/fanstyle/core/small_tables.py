@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from fanstyle.core.delimited import BadRecord, Field, read_delimited
+from fanstyle.core.delimited import BadRecord, Field, plain_name, read_delimited
 from fanstyle.core.errors import BadInputError, FanstyleError
 
 
 def read_small_table(path: Path, fields: Sequence[Field]) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's line, and its stripped cells by field."""
+    """Each row's line, and its cells by field, spelt as the names of a corpus are."""
     if not path.is_file():
         raise FanstyleError(f"There is no file {path}.")
     try:
@@ -19,7 +19,7 @@ def read_small_table(path: Path, fields: Sequence[Field]) -> Iterator[tuple[int,
     for record in records:
         if isinstance(record, BadRecord):
             raise FanstyleError(f"{path}, line {record.line}: {record.cause}.")
-        cells = {name: cell.strip() for name, cell in record.cells.items()}
+        cells = {name: plain_name(cell) for name, cell in record.cells.items()}
         if empty := [field.name for field in fields if field.required and not cells[field.name]]:
             raise FanstyleError(f"{path}, line {record.line}: its {empty[0]} is empty.")
         yield record.line, cells
