@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fanstyle.benchmarks.problem import Labels, Problem
+from fanstyle.benchmarks.problem import Labels, Problem, language_of
 from fanstyle.core.background import background_rows
 from fanstyle.core.files import Row
 from fanstyle.models.system import System, named_by_fit
@@ -30,7 +30,8 @@ def extras_for(
         "unlabelled": lambda: [text for rows in problem.tests.values() for text in problem.texts(rows)],
         "test_domains": lambda: sorted({row["fandom"] for rows in problem.tests.values() for row in rows}),
         "open_set": lambda: bool(manifest.get("open_set")),
-        "language": lambda: manifest.get("language") or manifest["sampling"].get("language") or "en",
+        "language": lambda: language_of(problem.instance),
+        "word_list": lambda: problem.word_list(train),
         "experiment": lambda: problem.instance.experiment,
         "device": lambda: resources.device,
         "cache": lambda: resources.cache,

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from fanstyle.benchmarks.problem import language_of
 from fanstyle.benchmarks.variants import Variant
 from fanstyle.core.background import background_key
 from fanstyle.core.digests import digest, seeded
@@ -15,7 +16,7 @@ from fanstyle.core.instances import JOB_RECORD, MANIFEST, Instance
 from fanstyle.core.parquet import is_whole_parquet
 from fanstyle.core.schemas import RESULT_TABLES
 from fanstyle.core.workspace import Workspace
-from fanstyle.models.registry import SYSTEMS, Entry
+from fanstyle.models.registry import OTHER_LANGUAGES_VERSION, SYSTEMS, Entry
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,10 @@ class Job:
     @property
     def key(self) -> str:
         inputs = self.instance.manifest["data"], self.background, self.probed and self.probed.key
-        return digest(
-            self.variant.system, self.variant.settings, self.variant.version, inputs, *self.variant.files
-        )
+        version: object = self.variant.version
+        if self.variant.system in SYSTEMS and language_of(self.instance) != "en":
+            version = self.variant.version, OTHER_LANGUAGES_VERSION
+        return digest(self.variant.system, self.variant.settings, version, inputs, *self.variant.files)
 
     @property
     def is_done(self) -> bool:
@@ -74,13 +76,17 @@ def jobs_for(workspace: Workspace, instances: Sequence[Instance], variants: Sequ
     jobs: dict[Path, Job] = {}
     for instance in instances:
         for variant in variants:
-            background = background_key(instance) if "background" in variant.takes else None
-            job = Job(workspace, instance, variant, background)
+            job = Job(workspace, instance, variant, _background_key(instance, variant))
             if job.is_probe and (stranger := _stranger(workspace, instance)):
-                probed = Job(workspace, stranger, variant)
+                probed = Job(workspace, stranger, variant, _background_key(stranger, variant))
                 jobs[probed.folder], job = probed, Job(workspace, instance, variant, probed=probed)
             jobs[job.folder] = job
     return list(jobs.values())
+
+
+def _background_key(instance: Instance, variant: Variant) -> str | None:
+    counts_words = "word_list" in variant.takes and language_of(instance) != "en"
+    return background_key(instance) if counts_words or "background" in variant.takes else None
 
 
 def _stranger(workspace: Workspace, probe: Instance) -> Instance | None:

@@ -3,10 +3,17 @@
 from collections import Counter
 from functools import cached_property
 
+from fanstyle.core.background import background_rows
 from fanstyle.core.files import Row
 from fanstyle.core.instances import TEST_SPLITS, Instance
 from fanstyle.core.pan import PAN
 from fanstyle.core.quotes import fold_quotes
+from fanstyle.models.word_lists import WordList, Written, word_list_for
+
+
+def language_of(instance: Instance) -> str:
+    language: str = instance.manifest.get("language") or instance.manifest["sampling"].get("language") or "en"
+    return language
 
 
 class Labels:
@@ -28,6 +35,7 @@ class Problem:
     def __init__(self, instance: Instance) -> None:
         self.instance = instance
         self.authors, self.domains = Labels(instance, "author"), Labels(instance, "domain")
+        self._word_lists: dict[tuple[tuple[str, int], ...], WordList] = {}
 
     @cached_property
     def train(self) -> list[Row]:
@@ -53,6 +61,20 @@ class Problem:
             ranks.append(taken[row["author"], row["fandom"]])
         steps = self.instance.manifest["train_steps"] or [len(ranks)]
         return [[row for row, rank in zip(self.train, ranks, strict=True) if rank <= step] for step in steps]
+
+    def word_list(self, train: list[Row]) -> WordList:
+        """Counted once for all the systems that learn from these rows."""
+        key = tuple((row["story"], row["chunk"]) for row in train)
+        if key not in self._word_lists:
+            self._word_lists[key] = word_list_for(
+                language_of(self.instance),
+                self._written(train),
+                lambda: self._written(background_rows(self.instance)),
+            )
+        return self._word_lists[key]
+
+    def _written(self, rows: list[Row]) -> Written:
+        return self.texts(rows), [row["author"] for row in rows]
 
     def texts(self, rows: list[Row]) -> list[str]:
         """PAN's are left as they are, so that scores compare with the published ones."""

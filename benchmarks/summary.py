@@ -139,6 +139,13 @@ def _remarks(records: list[Row]) -> Iterator[str]:
     made = Counter((one["system"], one["variant"], one["remark"]) for one in records if one.get("remark"))
     for (system, variant, remark), count in sorted(made.items()):
         yield f"{_name(system, variant)} {remark} on {count} of the instances."
+    # A counted list has its remark. Results without one had Brown's, in format 1 whatever their language.
+    trained = {
+        one["system"] for one in records if not any(map(one.get, ("remark", "not_applicable", "probed")))
+    }
+    if with_brown := [name for name, entry in SYSTEMS.items() if entry.has_word_list and name in trained]:
+        where = ", where no other is named" if any(name in with_brown for name, _, _ in made) else ""
+        yield f"{', '.join(with_brown)} used the English word list of the Brown corpus{where}."
     codes = {(one["system"], one["code"]) for one in records if "code" in one}
     for system, count in sorted(Counter(system for system, _ in codes).items()):
         if count > 1:

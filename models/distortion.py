@@ -4,15 +4,19 @@ import re
 from collections.abc import Callable, Collection
 from functools import cache
 
-_LETTERS = re.compile(r"[^\W\d_]+")
-_WORD_OR_NUMBER = re.compile(r"([^\W\d_]+(?:['’][^\W\d_]+)*|\d+)")
+from fanstyle.core.tokens import MARK, WORD
+
+_LETTERS = re.compile("[^'’]+")  # of a word
+_CHARACTER = re.compile(f".(?:{MARK})*")  # with its combining marks
+_WORD_OR_NUMBER = re.compile(rf"({WORD}|\d+)")
 
 
 def _mask_letters(word: str, *, first: int, last: int) -> str:
     """Mask all but the first and last so many letters. Apostrophes stay, and are not counted."""
-    letters = [position for position, character in enumerate(word) if character not in "'’"]
+    characters = _CHARACTER.findall(word)
+    letters = [position for position, character in enumerate(characters) if character not in "'’"]
     masked = set(letters[first : max(0, len(letters) - last)])
-    return "".join("*" if position in masked else character for position, character in enumerate(word))
+    return "".join("*" if position in masked else character for position, character in enumerate(characters))
 
 
 _WORD_MASKS: dict[str, Callable[[str], str]] = {

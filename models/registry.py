@@ -14,6 +14,7 @@ from fanstyle.models.system import System
 
 # Raise this when a change alters a system's predictions, so that stored results are made again.
 MODELS_VERSION = 1
+OTHER_LANGUAGES_VERSION = 2  # the same, for a change that leaves English alone
 
 PRESETS = ("quick", "paper")
 _SETTING_TYPES = bool, int, float, str
@@ -29,6 +30,10 @@ class Entry:
     is_default: bool = False
     counts_trigrams: bool = False
     is_encoder: bool = False
+
+    @property
+    def has_word_list(self) -> bool:
+        return self.is_encoder or "view" in self.arguments
 
 
 def _trigrams(target: str, **arguments: str) -> Entry:

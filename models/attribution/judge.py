@@ -11,6 +11,7 @@ from fanstyle.core.errors import FanstyleError
 from fanstyle.models.attribution.works import Work
 from fanstyle.models.devices import resolve_device
 from fanstyle.models.system import checked_answers, named_by_fit
+from fanstyle.models.word_lists import word_list_for
 
 _LEAST_FOR_DISTANCE = 4  # passages; with fewer it is all noise
 _REASONS = 8
@@ -62,6 +63,7 @@ class Judge:
             "test_domains": list,
             "open_set": lambda: False,
             "language": lambda: language,
+            "word_list": lambda: word_list_for(language, (texts, authors), lambda: None),
             "device": lambda: resolve_device("auto"),
             "cache": lambda: cache,
             **dict.fromkeys(("background", "experiment", "checkpoint"), lambda: None),

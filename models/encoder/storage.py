@@ -14,6 +14,8 @@ from fanstyle.models.encoder.network import Network
 from fanstyle.models.encoder.runtime import reproducibly
 from fanstyle.models.encoder.system import Encoder
 from fanstyle.models.encoder.training import Epoch
+from fanstyle.models.encoder.vocabulary import Vocabulary
+from fanstyle.models.word_lists import english_word_list
 
 _DESCRIPTION, _WEIGHTS = "encoder.json", "encoder.safetensors"
 
@@ -28,6 +30,7 @@ def save_encoder(encoder: Encoder, folder: Path, names: Mapping[str, str]) -> No
         "length": encoder.network.length,
         "best_epoch": encoder.best_epoch,
         "history": list(map(asdict, encoder.history)),
+        "words": encoder.vocabulary.words,
     }
     write_json(folder / _DESCRIPTION, description)
     weights = {name: values.cpu().clone() for name, values in encoder.network.state_dict().items()}
@@ -48,6 +51,9 @@ def load_encoder(folder: Path, device: str = "cpu") -> Encoder:
             [Epoch(**one) for one in stored["history"]],
             stored["best_epoch"],
         )
+        # Format 1 stored no words: every encoder then read the English ones.
+        words = stored.get("words")
+        encoder.vocabulary = Vocabulary.of(english_word_list()) if words is None else Vocabulary(words)
         with reproducibly(0, one_thread=False):
             encoder.network = Network(encoder, len(encoder.classes_), len(encoder.domains_), stored["length"])
         encoder.network.load_state_dict(load((folder / _WEIGHTS).read_bytes()))

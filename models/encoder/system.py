@@ -15,8 +15,9 @@ from fanstyle.models.encoder.network import Network
 from fanstyle.models.encoder.runtime import reproducibly
 from fanstyle.models.encoder.settings import Settings
 from fanstyle.models.encoder.training import Training
-from fanstyle.models.encoder.vocabulary import token_ids, windows
+from fanstyle.models.encoder.vocabulary import Vocabulary, windows
 from fanstyle.models.system import NotApplicableError
+from fanstyle.models.word_lists import WordList, english_word_list
 
 _LONGEST_WINDOW = 500
 _NARROW = 64  # units
@@ -34,6 +35,7 @@ class Encoder(Settings):
         validation: tuple[Sequence[str], Sequence[str], Sequence[str]] | None = None,
         device: str = "cpu",
         checkpoint: Path | None = None,
+        word_list: WordList | None = None,
     ) -> Self:
         domains = domains or [""] * len(texts)
         cells = set(zip(authors, domains, strict=True))
@@ -43,12 +45,16 @@ class Encoder(Settings):
                 "Training shows each author in one domain only, so an adversary cannot remove the domain "
                 "without removing the author. encoder1-plain and encoder2-plain apply."
             )
-        ids = [token_ids(text) for text in texts]
+        word_list = word_list or english_word_list()
+        self.vocabulary, self.remark = Vocabulary.of(word_list), word_list.remark
+        ids = list(map(self.vocabulary.ids, texts))
         length = max(1, min(_LONGEST_WINDOW, median_low(map(len, ids))))
         train, held = self._examples(ids, authors, domains, length, device), None
         # Validation that lacks a cell rewards reading the domain, so then the number of epochs is fixed.
         if validation and set(zip(*validation[1:], strict=True)) == cells:
-            held = self._examples(list(map(token_ids, validation[0])), *validation[1:], length, device)
+            held = self._examples(
+                list(map(self.vocabulary.ids, validation[0])), *validation[1:], length, device
+            )
         with reproducibly(self.seed, one_thread=self.units <= _NARROW):
             shape = len(self.classes_), len(self.domains_)
             self.network = Network(self, *shape, length).to(device)
@@ -71,7 +77,7 @@ class Encoder(Settings):
     def _read(self, texts: Sequence[str]) -> list[NDArray[np.float32]]:
         if isinstance(texts, str):
             raise TypeError("give a list of texts, not one string")
-        tokens, owners = windows(list(map(token_ids, texts)), self.network.length)
+        tokens, owners = windows(list(map(self.vocabulary.ids, texts)), self.network.length)
         with reproducibly(self.seed, one_thread=self.units <= _NARROW):
             outputs = [output.cpu() for output in self.network.read(self.network.last_states(tokens))]
         sums = (torch.zeros(len(texts), one.shape[1]).index_add(0, owners, one) for one in outputs)

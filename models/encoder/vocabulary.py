@@ -1,31 +1,36 @@
 """The encoder's input: each token as the place of the 1 in a vector of 2013."""
 
 from collections.abc import Sequence
-from functools import cache
 
 import torch
 from torch import Tensor
 
-from fanstyle.core.quotes import fold_quotes
-from fanstyle.core.tokens import TOKEN
-from fanstyle.models.brown import brown_words
+from fanstyle.models.word_lists import WordList, plain_tokens
 
 _WORDS = 2001
 _MARKS = ".,;:!?'\"-()"
+_MOST_OWN_MARKS = 20
 OTHER = 0
 SIZE = 1 + _WORDS + len(_MARKS)
 BLANK = SIZE  # the vector of zeros: padding, and a token that dropout took
 
 
-@cache
-def _places() -> dict[str, int]:
-    return {token: place for place, token in enumerate((*brown_words()[:_WORDS], *_MARKS), start=1)}
+class Vocabulary:
+    def __init__(self, words: Sequence[str]) -> None:
+        if len(words) > _WORDS:
+            raise ValueError(f"there are places for {_WORDS} words, not {len(words)}")
+        self.words = list(words)
+        self._places = {word: place for place, word in enumerate(words, start=1)}
+        self._places |= {mark: place for place, mark in enumerate(_MARKS, start=1 + _WORDS)}
 
+    @classmethod
+    def of(cls, word_list: WordList) -> "Vocabulary":
+        """A language's own punctuation, such as ¿ or 。, takes the places of its rarest words."""
+        own_marks = [mark for mark in word_list.punctuation if mark not in _MARKS][:_MOST_OWN_MARKS]
+        return cls([*own_marks, *word_list.words][:_WORDS])
 
-def token_ids(text: str) -> list[int]:
-    places = _places()
-    tokens = TOKEN.findall(fold_quotes(text).replace("’", "'"))
-    return [places.get(token.lower(), OTHER) for token in tokens]
+    def ids(self, text: str) -> list[int]:
+        return [self._places.get(token.lower(), OTHER) for token in plain_tokens(text)]
 
 
 def windows(texts: Sequence[list[int]], length: int) -> tuple[Tensor, Tensor]:

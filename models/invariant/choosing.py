@@ -8,6 +8,7 @@ from pathlib import Path
 
 from fanstyle.core.digests import digest
 from fanstyle.core.errors import FanstyleError
+from fanstyle.core.tokens import TOKENS_VERSION
 from fanstyle.models.invariant.background import BACKGROUND_FORMAT, SHIPPED, StyleBackground
 
 Labelled = tuple[Sequence[str], Sequence[str], Sequence[str], Sequence[str]]  # texts, authors, domains, works
@@ -36,7 +37,7 @@ def fit_given(
     texts, authors, works = zip(*rows, strict=True)
     if cache is None:
         return StyleBackground.fit(texts, authors, works, language)
-    path = cache / "invariant" / f"{digest(rows, language, BACKGROUND_FORMAT)}.npz"
+    path = cache / "invariant" / f"{digest(rows, language, BACKGROUND_FORMAT, TOKENS_VERSION)}.npz"
     with suppress(FanstyleError):
         return StyleBackground.load(path)
     fitted = StyleBackground.fit(texts, authors, works, language)

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from fanstyle.models.invariant.passages import Numbers, Passages, numbered
+from fanstyle.models.invariant.passages import Numbers, Passages, is_word, numbered
 
 FunctionWords = Mapping[str, str]  # each with its word class
 
@@ -23,7 +23,7 @@ def english_function_words() -> FunctionWords:
 
 def looks_english(passages: Passages) -> bool:
     listed = passages.where(lambda token: spelling(token) in english_function_words())
-    return bool(listed.sum() > _ENGLISH_SHARE * passages.where(lambda token: token[-1].isalpha()).sum())
+    return bool(listed.sum() > _ENGLISH_SHARE * passages.where(is_word).sum())
 
 
 def function_words(language: str | None, passages: Passages, authors: Numbers) -> FunctionWords:
@@ -33,7 +33,7 @@ def function_words(language: str | None, passages: Passages, authors: Numbers) -
     spellings = [spelling(token) for token in passages.types]
     words = sorted(set(spellings))
     # Names are left out by their capitals.
-    kept = passages.where(lambda token: token[-1].isalpha() and token == token.lower())
+    kept = passages.where(lambda token: is_word(token) and token == token.lower())
     tokens, writers = numbered(spellings)[passages.tokens[kept]], authors[passages.rows[kept]]
     spread = np.zeros(len(words))
     for author in np.unique(writers):

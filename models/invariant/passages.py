@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fanstyle.core.tokens import TOKEN
+from fanstyle.core.tokens import MARK, TOKEN
 
 PASSAGE_TOKENS = 500
 
 # A token keeps the space before it, and line breaks are tokens: both are habits.
 _TOKEN = re.compile(rf" ?(?:--+|\.\.+|{TOKEN.pattern})|\n+")
+_ENDS_IN_MARK = re.compile(rf"\S{MARK}$")
 
 Numbers = NDArray[np.intp]
 
@@ -52,6 +53,10 @@ class Passages:
     def where(self, test: Callable[[str], Any]) -> NDArray[np.bool_]:
         """Which tokens pass a test."""
         return np.array([bool(test(token)) for token in self.types], bool)[self.tokens]
+
+
+def is_word(token: str) -> bool:
+    return token[-1].isalpha() or bool(_ENDS_IN_MARK.search(token))
 
 
 def numbered(labels: Sequence[Any]) -> Numbers:

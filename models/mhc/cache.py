@@ -15,7 +15,7 @@ from fanstyle.core.files import replacing
 from fanstyle.models.mhc.language_model import Encoded, LanguageModel
 
 # Raise this when a change alters the tokens or vectors of a text, or the layout of a file.
-VECTORS_VERSION = 1
+VECTORS_VERSION = 2
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,19 @@
 import html
 import re
 
+from fanstyle.core.tokens import MARK, MARKS
+
+_PART = rf"(?:\w(?:{MARK})*+)"  # of a word: a character, with its combining marks
 _REPEATED_CHARACTER = re.compile(r"(\S)\1{3,}")
-_REPEATED_WORD = re.compile(r"\b(\w+)(?:\s+\1\b){3,}")
+_REPEATED_WORD = re.compile(rf"(?<!\w)(?<![{MARKS}])({_PART}+)(?:\s+\1(?!\w|{MARK})){{3,}}")
 _CLITIC = r"(?:n['’]t|['’](?:s|m|d|re|ve|ll))\b"
 _TOKEN = re.compile(
     rf"""
       \b(?:Mrs?|Ms|Dr|St|Jr|Prof)\. | \b(?:[^\W\d_]\.){{2,}}  # abbreviations keep their stops
     | \b(?i:can(?=not\b) | gon(?=na\b) | got(?=ta\b))
-    | (?<=\w)(?i:{_CLITIC})
+    | (?<=[\w{MARKS}])(?i:{_CLITIC})
     | \d+(?:[.,:]\d+)+
-    | \w+?(?=(?i:{_CLITIC})) | \w+(?:(?!(?i:{_CLITIC}))['’]\w+)*
+    | {_PART}+?(?=(?i:{_CLITIC})) | {_PART}+(?:(?!(?i:{_CLITIC}))['’]{_PART}+)*
     | \.{{2,}} | -{{2,}} | \S | \n
     """,
     re.VERBOSE,

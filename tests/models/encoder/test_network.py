@@ -11,7 +11,8 @@ from fanstyle.models.encoder.objective import beta_for, class_weights, lower_bou
 from fanstyle.models.encoder.recurrence import TokenLstm
 from fanstyle.models.encoder.settings import Settings
 from fanstyle.models.encoder.training import Training
-from fanstyle.models.encoder.vocabulary import BLANK, OTHER, SIZE, token_ids, windows
+from fanstyle.models.encoder.vocabulary import BLANK, OTHER, SIZE, Vocabulary, windows
+from fanstyle.models.word_lists import english_word_list
 
 LENGTH = 20
 ACCELERATORS = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
@@ -32,6 +33,7 @@ def training(device="cpu", **settings):
 
 def test_the_input_has_2001_words_11_marks_and_one_place_for_the_rest():
     assert SIZE == 2013
+    token_ids = Vocabulary.of(english_word_list()).ids
     assert token_ids("The of, Zanzibar 1871 THE)") == [1, 2, 2003, OTHER, OTHER, 1, 2012]
     assert token_ids("‘Don’t’") == token_ids('"don\'t"')
 
