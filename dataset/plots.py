@@ -13,12 +13,16 @@ from fanstyle.dataset.statistics import Statistics
 
 _FORMATS = ("png", "svg", "pdf")
 _MOST_BARS = 12
+_CREATOR = "fanstyle stats --plot"  # in the image's metadata
+_MOST_BYTES = 5_000_000  # far more than any figure of ours
 
 
 def plot_statistics(statistics: Statistics, path: Path, *, is_synthetic: bool) -> None:
     kind = path.suffix.lower().removeprefix(".")
     if kind not in _FORMATS or path.is_dir():
         raise FanstyleError(f"--plot takes a file that ends in .png, .svg or .pdf, and {path} is none.")
+    if path.exists() and not _is_ours(path):
+        raise FanstyleError(f"{path} is no figure that `stats` drew, and stays. Give --plot another name.")
     panels = (
         ("Stories, from raw to kept", statistics.funnel, "step", "stories"),
         ("Authors by number of fandoms", statistics.by_fandoms_per_author[:_MOST_BARS], "fandoms", "authors"),
@@ -36,7 +40,13 @@ def plot_statistics(statistics: Statistics, path: Path, *, is_synthetic: bool) -
         _bars(axes, *panel)
     with replacing(path) as draft, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # fandoms' names come in every script
-        figure.savefig(draft, format=kind, dpi=120)
+        figure.savefig(draft, format=kind, dpi=120, metadata={"Creator": _CREATOR})
+
+
+def _is_ours(path: Path) -> bool:
+    content = path.read_bytes() if path.stat().st_size <= _MOST_BYTES else b""
+    # TeX copies the metadata of the figures that a paper includes.
+    return _CREATOR.encode() in content and b"/PTEX." not in content
 
 
 def _bars(axes: Axes, title: str, rows: list[Row], name: str, measure: str) -> None:
