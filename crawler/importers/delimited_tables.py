@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from fanstyle.core.delimited import MissingColumnError, Record, find_header, read_delimited
+from fanstyle.core.delimited import MissingColumnError, Record, find_header, mentions_columns, read_delimited
 from fanstyle.core.errors import Skipped
 from fanstyle.crawler.importers.inputs import Finds, InputFile
 from fanstyle.crawler.importers.rows import TableRow, stories_in
@@ -12,8 +12,11 @@ from fanstyle.crawler.importers.tables.columns import AO3SCRAPER_SIGN, fields_in
 def recognises(file: InputFile) -> bool:
     if file.has_suffix(".csv", ".tsv", ".tab"):  # to say which column it lacks
         return True
+    fields = table_fields(file.columns, _scraper_header(file))
+    if not mentions_columns(file.opening, fields):  # every plain text passes by here
+        return False
     try:
-        find_header(file.opening.split("\n"), table_fields(file.columns, _scraper_header(file)))
+        find_header(file.opening.split("\n"), fields)
     except MissingColumnError:
         return False
     return True
@@ -30,7 +33,7 @@ def read(file: InputFile) -> Finds:
 
 
 def _scraper_header(file: InputFile) -> list[str]:
-    if "body" in file.opening.lower():  # every plain text passes by here
+    if mentions_columns(file.opening, AO3SCRAPER_SIGN):
         with suppress(MissingColumnError):
             return find_header(file.opening.split("\n"), AO3SCRAPER_SIGN).names
     return []

@@ -1,5 +1,6 @@
 """The items of a JSON array of any length, one at a time."""
 
+import re
 from collections.abc import Iterator
 from typing import IO
 
@@ -9,6 +10,9 @@ from fanstyle.core.errors import BadInputError
 _MAX_DEPTH = 100
 _MAX_VALUES = 1_000_000  # in one item
 _STEPS = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+# Python writes both, and JSON allows neither: NaN for an empty cell, and half of a character.
+_NAN = re.compile(r'(?<=[^\\]":)\s*NaN(?=\s*[,}])')
+_ESCAPE = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(?P<half>\\ud[89a-f]\w\w)", re.IGNORECASE)
 
 
 def items(stream: IO[bytes]) -> Iterator[object]:
@@ -19,9 +23,9 @@ def items(stream: IO[bytes]) -> Iterator[object]:
     parser, item = ijson.basic_parse_coro(events), ijson.ObjectBuilder()
     depth = done = characters = values = 0
     fault = None
-    for block in filter(None, decode_blocks(stream)):
+    for block in _strict_blocks(stream):
         try:
-            parser.send(block.replace("\x1a", "").encode() or b" ")
+            parser.send(block.encode())
         except (ijson.JSONError, ValueError, ArithmeticError, SystemError) as error:
             fault = error.args[0] if error.args else ""
         for event, value in events:
@@ -50,3 +54,23 @@ def items(stream: IO[bytes]) -> Iterator[object]:
             )
     if depth:
         raise BadInputError(f"it is cut short, in its item {done + 1}")
+
+
+def _strict_blocks(stream: IO[bytes]) -> Iterator[str]:
+    """Each ends with a comma where it can, so that what has to be mended lies within one."""
+    rest = ""
+    for block in decode_blocks(stream):
+        text = rest + block
+        end = len(text) if len(text) > MAX_LINE_CHARACTERS else text.rfind(",") + 1
+        rest = text[end:]
+        if end:
+            yield _strict(text[:end])
+    yield _strict(rest.removesuffix("\x1a")) + " "
+
+
+def _strict(text: str) -> str:
+    if "NaN" in text:
+        text = _NAN.sub("null", text)
+    if "\\ud" in text or "\\uD" in text:
+        text = _ESCAPE.sub(lambda found: "\ufffd" if found["half"] else found[0], text)
+    return text

@@ -65,6 +65,13 @@ def has_columns(names: Sequence[str], fields: Sequence[Field]) -> bool:
     return bool(positions) and all(field.name in positions for field in fields if field.required)
 
 
+def mentions_columns(text: str, fields: Sequence[Field]) -> bool:
+    """A quick way to rule out a header anywhere in the text."""
+    folded = _folded(text)
+    required = (field.columns or [field.name] for field in fields if field.required)
+    return all(any(_key(column) in folded for column in columns) for columns in required)
+
+
 def match_columns(names: Sequence[str], fields: Sequence[Field]) -> dict[str, int]:
     """Each field's position among the names of a table of any format. Case, spaces and `_` do not count."""
     positions = _positions(names, fields)
@@ -250,6 +257,9 @@ def _positions(names: Sequence[str], fields: Sequence[Field]) -> dict[str, int]:
     return positions
 
 
-@lru_cache(1024)
-def _key(name: str) -> str:
-    return re.sub(r"[\s_\-\u200b]", "", unicodedata.normalize("NFC", name)).casefold()
+def _folded(name: str) -> str:
+    letters = "".join(unicodedata.normalize("NFC", name).split())
+    return letters.replace("_", "").replace("-", "").replace("\u200b", "").casefold()
+
+
+_key = lru_cache(1024)(_folded)

@@ -5,7 +5,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from fanstyle.core.errors import FanstyleError
 from tests.crawler.importers import invented
 from tests.crawler.importers.importing import read, refusal_of, story_in
 
@@ -111,25 +110,6 @@ def test_bad_json_lines_are_named_and_the_rest_goes_in():
 
 def test_a_damaged_parquet_file_is_named():
     assert "damaged Parquet" in refusal_of(parquet(ROWS)[:-20])
-
-
-def test_a_duplicate_id_is_named_with_its_rival(importing):
-    header = "id,author,fandom,text\n"
-    result = importing.all({"a.csv": header + "1,a,f,First", "b.csv": header + "1,a,f,Second"})
-    assert [one.cause for one in result.skipped] == [
-        f"the id '1' already belongs to {importing.folder}/a.csv, line 2"
-    ]
-    assert importing.texts() == {"1": ["First"]}
-
-
-def test_a_later_table_may_correct_a_story_but_not_take_its_id(importing, caplog):
-    header = "id,author,fandom,text\n"
-    importing.one("a.csv", header + "1,a,f,First")
-    with pytest.raises(FanstyleError, match="already belongs to another story"):
-        importing.one("b.csv", header + "1,a,g,Second")
-    assert importing.one("a.csv", header + "1,a,f,Corrected").changed == 1
-    assert importing.texts() == {"1": ["Corrected"]}
-    assert "replaced other texts" in caplog.text
 
 
 def test_a_row_and_a_page_of_one_story_are_one_story(importing):

@@ -58,6 +58,12 @@ def test_what_precedes_a_fault_in_an_array_goes_in(rest, cause):
     assert (len(stories), cause in message) == (1, True)
 
 
+def test_an_array_as_python_writes_it():
+    text = 'half \ud83d \udc3d, 😀 \\ud83d {"a": NaN}'
+    story = story_in(json.dumps([{"author": "a", "fandom": float("nan"), "text": text}]))
+    assert (story.fandom, story.chapters[0].text) == (None, 'half \ufffd \ufffd, 😀 \\ud83d {"a": NaN}')
+
+
 def test_a_workbook_with_titles_numbers_and_several_sheets(caplog):
     header = ["ID", "Author", "Fandom", "Published", "Text"]
     first = [["My stories"], [], header, [1.0, "ash", 1984, datetime(2015, 1, 2), "One._x000D_\nTwo."], []]
