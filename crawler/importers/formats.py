@@ -7,7 +7,7 @@ from io import BytesIO
 
 from fanstyle.core.decoding import legacy_encodings
 from fanstyle.core.errors import BadInputError, Skipped
-from fanstyle.crawler.importers import gzips, zips
+from fanstyle.crawler.importers import delimited_tables, gzips, json_tables, zips
 from fanstyle.crawler.importers.corpora import pan_pairs
 from fanstyle.crawler.importers.failures import FAILURES, cause_of
 from fanstyle.crawler.importers.inputs import (
@@ -45,6 +45,7 @@ _MODULES: list[Importer] = [import_module(f"fanstyle.crawler.importers.{name}") 
 
 MAX_ARCHIVE_DEPTH = 4
 _COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")  # .xls, .doc, and an .xlsx or .docx with a password
+_TABLES = (json_tables, delimited_tables)  # a text that PAN lists is none, however it opens
 _READ_IN_PLACE = (zips, gzips, pan_pairs)  # they need other files, or give them
 
 
@@ -86,7 +87,7 @@ def importer_of(file: InputFile) -> Importer:
     if not file.head:
         raise BadInputError("it is empty")
     for importer in _MODULES:
-        if importer.recognises(file):
+        if not (file.label and importer in _TABLES) and importer.recognises(file):
             return importer
     if file.head.startswith(_COMPOUND_FILE):
         raise BadInputError(OFFICE_DOCUMENT)

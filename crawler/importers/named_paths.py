@@ -77,7 +77,8 @@ class NamedPaths:
             )
 
     def _neighbours(self, path: Path) -> list[Iterator[Member]]:
-        return [self._beside(path), (one for named in self._paths for one in self._lone_file(named))]
+        named = (one for other in self._paths for one in self._lone_file(other))
+        return [named, self._beside(path)] if path in self._paths else [self._beside(path), named]
 
     def _beside(self, path: Path) -> Iterator[Member]:
         entries = []

@@ -27,6 +27,11 @@ class Imported:
     incomplete: int  # stories read that lack chapters
     skipped: tuple[Skipped, ...]
     skipped_list: Path | None = None  # the file that names them all
+    authors: int = 0
+    fandoms: int = 0
+    without_fandom: int = 0  # stories read that have none
+    namesakes: tuple[str, ...] = ()  # equal names on two sites
+    renumbered: tuple[tuple[str, str, str], ...] = ()  # place, given id and new id, where an id was taken
     left_out: int = 0  # PAN's unknown texts that are by no candidate
     layout_example: tuple[str, str, str | None] | None = None  # a plain text's place, author and domain
     legacy_encodings: tuple[tuple[str, str], ...] = ()  # place and encoding
@@ -62,7 +67,7 @@ def import_paths(
                 remarks.append(found)
                 continue
             # Not before: a mistyped path must neither create a workspace nor move a practice one aside.
-            intake = intake or stack.enter_context(opened_intake(workspace))
+            intake = intake or stack.enter_context(opened_intake(workspace, fandom))
             try:
                 intake.take(found)
             except BadInputError as error:
@@ -73,13 +78,12 @@ def import_paths(
                 example = found.place, story.author_name, story.fandom
         if intake is None or not has_taken:
             raise FanstyleError("\n".join(["Nothing could be imported.", *counted_by_cause(skipped)]))
-        stories, changed, incomplete = intake.finish()
+        intake.finish()
+        tally = intake.tally()
         skipped_list = write_skipped(workspace, skipped) if skipped else None
     return Imported(
-        stories=stories,
-        changed=changed,
+        **vars(tally),
         listed=intake.listed,
-        incomplete=incomplete,
         skipped=tuple(skipped),
         skipped_list=skipped_list,
         left_out=sum(one.kind == "left_out" for one in remarks),

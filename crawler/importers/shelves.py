@@ -45,17 +45,24 @@ def read_shelves(shelves: Sequence[Shelf], layout: str | None, purpose: Purpose)
 
 
 def _is_stylo_corpus(shelf: Shelf) -> bool:
-    """All plain texts must be so named, since `my_notes.txt` alone has no author called `my`."""
+    """All plain texts must be so named, and `read_me.txt` beside downloads has no author called `read`."""
 
-    def fits(member: Member) -> bool:
-        return len(member.names) <= 1 + shelf.has_one_top and layouts.is_stylo_name(member.names[-1])
+    def author_of(member: Member) -> str | None:
+        return layouts.stylo_author(member.names[-1]) if len(member.names) <= 1 + shelf.has_one_top else None
 
-    def texts() -> Iterator[Member]:
-        return (member for member in shelf.members() if layouts.is_text_name(member.names[-1]))
-
-    if shelf.is_lone_file or not any(map(fits, texts())):
+    if shelf.is_lone_file or not any(map(author_of, shelf.members())):
         return False
-    return all(fits(member) or not _is_plain_text(member) for member in texts())
+    authors, has_other_files = set[str](), False
+    for member in shelf.members():
+        if (author := author_of(member)) and len(authors) > 1:
+            continue
+        if not (layouts.is_text_name(member.names[-1]) and _is_plain_text(member)):
+            has_other_files = True
+        elif author:
+            authors.add(author)
+        else:
+            return False
+    return len(authors) > 1 or not has_other_files
 
 
 def _is_plain_text(member: Member) -> bool:

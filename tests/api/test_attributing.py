@@ -215,5 +215,5 @@ def test_it_says_which_background_it_had(single, disputed):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_markup_is_refused_in_any_encoding(single, tmp_path, encoding):
-    with pytest.raises(fanstyle.FanstyleError, match="not plain text"):
+    with pytest.raises(fanstyle.FanstyleError, match="no text to attribute"):
         fanstyle.attribute(write(tmp_path / "page.txt", "\n<HTML><p>It rained.", encoding), known=single)

@@ -54,3 +54,11 @@ def test_a_wrong_line_in_a_plan_is_named(tmp_path):
     (tmp_path / "plan.csv").write_text("story_id\n12\ntwelve\n")
     with pytest.raises(fanstyle.FanstyleError, match=r"plan\.csv, line 3"):
         fanstyle.crawl(data=tmp_path / "data", plan=tmp_path / "plan.csv", practice=True)
+
+
+@pytest.mark.parametrize("content", ["chapter,words\n1,9000\n", "story_id,my notes\n12,good\n", "\0\1"])
+def test_a_plan_replaces_only_a_plan(metadata, tmp_path, content):
+    (tmp_path / "thesis.csv").write_text(content)
+    with pytest.raises(fanstyle.FanstyleError, match=r"thesis\.csv, which is no plan"):
+        fanstyle.plan(metadata=metadata, out=tmp_path / "thesis.csv")
+    assert (tmp_path / "thesis.csv").read_text() == content

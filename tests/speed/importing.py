@@ -1,6 +1,11 @@
-"""How fast saved pages import, and how much memory a text dump takes: `python -m tests.speed.importing`."""
+"""How fast saved pages import, and how much memory a text dump and PAN's pairs take.
 
+Run `python -m tests.speed.importing`, or add `--pairs-only 100` for a file of pairs of 100 MB alone.
+"""
+
+import argparse
 import itertools
+import json
 import random
 import tempfile
 import zipfile
@@ -15,6 +20,7 @@ from tests.speed.measuring import cpu_seconds, run_python, show
 
 STORIES, CHAPTERS = 100, 4
 DUMP_SIZES = (10_000, 100_000)
+PAIRS_MB = 1000
 IMPORT = """
 import sys
 from pathlib import Path
@@ -73,7 +79,44 @@ def write_dump(path, count, rng):
             dump.writestr(f"Fanfiction/{fandom}/Completed/{fandom} - author - Story {story}.txt", text)
 
 
-def main():
+def write_pairs(folder, count, rng):
+    """Like PAN's: texts of 21,000 characters, of which some recur. `count` is that of the distinct texts."""
+    paragraphs = invent_paragraphs(rng, "{}")
+
+    def text(number):
+        return " ".join(random.Random(number).sample(paragraphs, 150))[:21_000]
+
+    Path(folder).mkdir()
+    with Path(folder, "pairs.jsonl").open("w") as pairs, Path(folder, "truth.jsonl").open("w") as truth:
+        for first in range(0, count, 2):
+            for numbers in [(first, first + 1)] + [(first, rng.randrange(first + 1))] * (first % 8 == 0):
+                key, authors = f"{rng.getrandbits(128):032x}", [str(number // 6) for number in numbers]
+                fandoms = [f"Fandom {number % 1600}" for number in numbers]
+                print(
+                    json.dumps({"id": key, "fandoms": fandoms, "pair": list(map(text, numbers))}), file=pairs
+                )
+                print(json.dumps({"id": key, "same": len(set(authors)) == 1, "authors": authors}), file=truth)
+
+
+def measure_pairs(megabytes):
+    """The small file fills a few shards, so that both runs reach their steady state."""
+    peaks = []
+    for size in max(megabytes // 10, 30), megabytes:
+        with tempfile.TemporaryDirectory() as name:
+            folder, count = Path(name, "pan"), size * 38
+            run_python(
+                "-c",
+                f"from {__spec__.name} import *; write_pairs({str(folder)!r}, {count}, random.Random(0))",
+            )
+            written = (folder / "pairs.jsonl").stat().st_size / 1e6
+            usage = run_python("-c", IMPORT, folder, Path(name, "data"), count)
+        peaks.append(usage.peak_mib)
+        show(f"PAN pairs of {written:,.0f} MB: MB per CPU-second", written / usage.cpu_seconds)
+        show("  peak memory, MiB", usage.peak_mib, at_most=1024)
+    show("Peak memory for the larger file of pairs, as a ratio", peaks[1] / peaks[0], at_most=1.25)
+
+
+def measure_pages_and_dumps():
     rng = random.Random(0)
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
@@ -99,6 +142,16 @@ def main():
             show(f"Dump of {count:,} stories: stories per CPU-second", count / usage.cpu_seconds)
             show("  peak memory, MiB", usage.peak_mib, at_most=1024)
         show("Peak memory for ten times the stories, as a ratio", peaks[1] / peaks[0], at_most=1.25)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pairs-only", type=int, metavar="MB")
+    megabytes = parser.parse_args().pairs_only
+    # First, since a new process reports at least the peak memory that its parent had.
+    measure_pairs(megabytes or PAIRS_MB)
+    if not megabytes:
+        measure_pages_and_dumps()
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ _USUAL = "author/domain/work"
 LAYOUTS = (_USUAL, "domain/author/work", "author/work", STYLO)
 
 _FASTSTYLOMETRY = "_-_"
-_TEXT_SUFFIX = re.compile(r"\.(txt|docx)(\.gz)?$", re.IGNORECASE)
+_TEXT_SUFFIX = re.compile(r"\.(txt|docx)$", re.IGNORECASE)
 _DUMP_FOLDERS = ("Completed", "In-Progress")
 _HINTS = {
     1: "name the folder that holds the authors' folders, or give --layout author_title for Author_Title.txt "
@@ -32,8 +32,9 @@ def is_text_name(name: str) -> bool:
     return bool(_TEXT_SUFFIX.search(name))
 
 
-def is_stylo_name(name: str) -> bool:
-    return _FASTSTYLOMETRY not in name and bool(_author_and_title(name))
+def stylo_author(name: str) -> str | None:
+    parts = _author_and_title(name) if is_text_name(name) and _FASTSTYLOMETRY not in name else None
+    return parts[0] if parts else None
 
 
 def is_wrapped(names: tuple[str, ...], layout: str | None, purpose: Purpose) -> bool:

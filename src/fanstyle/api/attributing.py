@@ -47,13 +47,16 @@ def attribute(
     files: PathLike | Iterable[PathLike],
     *,
     known: PathLike,
+    layout: str | None = None,
+    columns: Mapping[str, str] | None = None,
     system: str = "invariant",
     settings: Mapping[str, object] | None = None,
     language: str | None = None,
     keep_typography: bool = False,
 ) -> Attributed:
-    """Rank the authors in `known` (`author/work.txt` or `author/domain/work.txt`) for each of `files`.
+    """Rank the authors in `known` for each text in `files`. Both may be in any format that `import_` reads.
 
+    `layout` says what the path of a known plain text means, and `columns` maps fields to a table's names.
     `settings` is like `{"invariant.background": "mine.npz"}`. The language is detected unless it is given.
     """
     from fanstyle.api.text_files import plainly_typed, read_disputed, read_known
@@ -64,8 +67,8 @@ def attribute(
     variant, *others = variants_of([system], settings or {})
     if others:
         raise FanstyleError("attribute takes one value for each setting.")
-    disputed, unread = read_disputed(map(path_of, listed(files)))
-    works, skipped = read_known(path_of(known))
+    disputed, unread = read_disputed(map(path_of, listed(files)), columns or {})
+    works, skipped = read_known(path_of(known), columns or {}, layout)
     twins = list(map(Originals(works).of, disputed))
     works = training_sample(works)
     if not keep_typography:

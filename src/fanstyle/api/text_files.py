@@ -1,57 +1,76 @@
-"""A user's plain texts as works, outside any workspace."""
+"""A user's texts as works, outside any workspace. They are read as `import` reads them."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fanstyle.cleaning.typography import normalise
-from fanstyle.core.decoding import decode
 from fanstyle.core.errors import BadInputError, FanstyleError, Skipped
 from fanstyle.core.quotes import fold_quotes
-from fanstyle.crawler.classics.blocks import read_blocks
-from fanstyle.crawler.importers.folders import DiskFile, files_under, shown
-from fanstyle.crawler.importers.wrapping import paragraph_lines
-from fanstyle.crawler.pages.faults import TemporaryFaultError
+from fanstyle.core.records.accounts import reason_for_no_author
+from fanstyle.core.stories import OWN_SOURCES, Story, named_author
+from fanstyle.crawler.importers.folders import shown
+from fanstyle.crawler.importers.formats import parsed
+from fanstyle.crawler.importers.inputs import Found
+from fanstyle.crawler.importers.named_paths import NamedPaths
+from fanstyle.crawler.merging import merge
 from fanstyle.models.attribution.copies import Originals
 from fanstyle.models.attribution.works import MOST_PASSAGES, Work, passages_of
 
 _LAYOUT = "author/work.txt or author/domain/work.txt"
-_MOST_BYTES = 200 * 2**20
-_DOCUMENTS, _MARKUP = (b"%PDF", b"PK\x03\x04"), ("{\\rtf", "<!doctype html", "<html", "<?xml")
 
 
-def read_known(folder: Path) -> tuple[list[Work], list[Skipped]]:
+@dataclass(frozen=True)
+class _Copy:
+    place: str
+    story: Story
+
+
+def read_known(
+    path: Path, columns: Mapping[str, str] | None = None, layout: str | None = None
+) -> tuple[list[Work], list[Skipped]]:
     """A text that is there twice counts once, or it would be recognised when left out."""
-    if not folder.is_dir():
-        raise FanstyleError(f"--known {shown(str(folder))} is no folder. Name one that holds {_LAYOUT}.")
-    works, skipped, originals = [], [], Originals()
-    for file in files_under(folder):
-        found = _known_work(file) if isinstance(file, DiskFile) else file
-        if isinstance(found, Skipped):
-            skipped.append(found)
-        elif original := originals.of(found):
-            skipped.append(Skipped(found.place, f"it has much of the same text as {original}"))
+    if not path.exists():
+        raise FanstyleError(
+            f"--known {shown(str(path))} is no folder or file. Name one that holds {_LAYOUT}."
+        )
+    works, originals = [], Originals()
+    skipped: list[Skipped] = []
+    names: dict[str, str] = {}
+    for copy in _joined(_copies(NamedPaths([path], columns or {}, layout, "known"), skipped), skipped):
+        if isinstance(work := _known_work(copy), Skipped):
+            skipped.append(work)
+        elif original := originals.of(work):
+            skipped.append(Skipped(work.place, f"it has much of the same text as {original}"))
         else:
-            works.append(found)
-            originals.add(found)
-    authors = sorted({work.author for work in works})
-    if len(authors) < 2:
+            works.append(work)
+            originals.add(work)
+            names.setdefault(work.author, copy.story.author_name)
+    candidates = _candidates(names)
+    if len(authors := sorted(set(candidates.values()))) < 2:
         whom = f"only {authors[0]}" if authors else "no author"
         raise FanstyleError(
-            f"{shown(str(folder))} holds texts by {whom}, and two "
+            f"{shown(str(path))} holds texts by {whom}, and two "
             f"candidates are the least. Lay them out as {_LAYOUT}.{_first_of(skipped)}"
         )
-    return works, skipped
+    return [replace(work, author=candidates[work.author]) for work in works], skipped
 
 
-def read_disputed(paths: Iterable[Path]) -> tuple[list[Work], list[Skipped]]:
-    found = [one for path in paths for one in _disputed_works(path)]
-    skipped = [one for one in found if isinstance(one, Skipped)]
-    if len(skipped) == len(found):
+def read_disputed(
+    paths: Iterable[Path], columns: Mapping[str, str] | None = None
+) -> tuple[list[Work], list[Skipped]]:
+    works = []
+    skipped: list[Skipped] = []
+    for copy in _copies(NamedPaths(list(paths), columns or {}, purpose="disputed"), skipped):
+        if isinstance(work := _work(copy), Skipped):
+            skipped.append(work)
+        else:
+            works.append(work)
+    if not works:
         raise FanstyleError(f"There is no text to attribute.{_first_of(skipped)}")
-    return [one for one in found if isinstance(one, Work)], skipped
+    return works, skipped
 
 
 def plainly_typed(work: Work) -> Work:
@@ -59,46 +78,61 @@ def plainly_typed(work: Work) -> Work:
     return replace(work, passages=[fold_quotes(normalise(passage)) for passage in work.passages])
 
 
-def _disputed_works(path: Path) -> Iterator[Work | Skipped]:
-    for file in files_under(path):
-        yield _work(file) if isinstance(file, DiskFile) else file
+def _copies(named: NamedPaths, skipped: list[Skipped]) -> Iterator[_Copy]:
+    """An e-book may also give the names of its fandoms, so only a place without any story is skipped."""
+    with_story: set[str] = set()
+    others: dict[str, None] = {}
+    for found in parsed(named.finds()):
+        if isinstance(found, Skipped):
+            skipped.append(found)
+        elif isinstance(found, Found) and isinstance(found.content, Story):
+            with_story.add(found.place)
+            yield _Copy(found.place, found.content)
+        elif isinstance(found, Found):
+            others[found.place] = None
+    skipped += [Skipped(place, "it is a listing, not a story") for place in others if place not in with_story]
 
 
-def _known_work(file: DiskFile) -> Work | Skipped:
-    if len(file.names) < 2:
-        return Skipped(file.place, "it lies in no author's folder")
-    if file.path.suffix.lower() != ".txt":
-        return Skipped(file.place, "it is no .txt file")
-    work = _work(file)
-    if isinstance(work, Skipped):
+def _joined(copies: Iterable[_Copy], skipped: list[Skipped]) -> Iterator[_Copy]:
+    """The pages and downloads of one story are one work, or it would be tested on its own chapters."""
+    stories: dict[str, _Copy] = {}
+    for copy in copies:
+        if copy.story.source in OWN_SOURCES:
+            yield copy
+        elif (first := stories.setdefault(copy.story.story_id, copy)) is not copy:
+            try:
+                stories[copy.story.story_id] = replace(first, story=merge(first.story, copy.story))
+            except BadInputError as error:
+                skipped.append(Skipped(copy.place, str(error)))
+    yield from stories.values()
+
+
+def _known_work(copy: _Copy) -> Work | Skipped:
+    story = copy.story
+    # A folder that the user has called Anonymous is a candidate like any other.
+    if story.source != "folder" and (reason := reason_for_no_author(story.author_id, story.author_name)):
+        return Skipped(copy.place, f"it is {reason.replace('_', '-')}, and so is no one candidate's work")
+    if isinstance(work := _work(copy), Skipped):
         return work
-    return replace(work, author=file.names[0], domain=file.names[1] if len(file.names) > 2 else "")
+    return replace(work, author=story.author_id, domain=story.fandom or "")
 
 
-def _work(file: DiskFile) -> Work | Skipped:
-    if file.size > _MOST_BYTES:
-        return Skipped(file.place, f"it has more than {_MOST_BYTES // 2**20} MB, which is the limit")
-    try:
-        text = _text(file.path.read_bytes())
-    except BadInputError as error:
-        return Skipped(file.place, str(error))
-    except OSError as error:
-        return Skipped(file.place, f"it cannot be opened ({error.strerror})")
+def _work(copy: _Copy) -> Work | Skipped:
+    text = unicodedata.normalize("NFC", "\n".join(chapter.text for chapter in copy.story.chapters))
     if not any(map(str.isalpha, text)):
-        return Skipped(file.place, "it has no words" if text else "it is empty")
-    return Work(file.place, passages_of(text)).thinned(MOST_PASSAGES)
+        return Skipped(copy.place, "it has no words")
+    return Work(copy.place, passages_of(text)).thinned(MOST_PASSAGES)
 
 
-def _text(data: bytes) -> str:
-    if data.startswith(_DOCUMENTS) or (text := decode(data)).lstrip()[:20].lower().startswith(_MARKUP):
-        raise BadInputError("it is not plain text; save it as .txt")
-    text = unicodedata.normalize("NFC", text)
-    if "PROJECT GUTENBERG E" in text[:10_000]:  # its licence is the same in every author's books
-        with suppress(BadInputError, TemporaryFaultError):
-            return "\n".join(block.text for block in read_blocks(text.encode()))
-    return "\n".join(paragraph_lines(text))
+def _candidates(names: Mapping[str, str]) -> dict[str, str]:
+    """A name for each id. Two accounts of one name stay two, and a bare name joins the only one."""
+    accounts = defaultdict(list)
+    for author_id, name in names.items():
+        if author_id != named_author(name):
+            accounts[name].append(author_id)
+    return {key: f"{name} ({key})" if len(accounts[name]) > 1 else name for key, name in names.items()}
 
 
-def _first_of(skipped: list[Skipped]) -> str:
+def _first_of(skipped: Sequence[Skipped]) -> str:
     others = f" (and {len(skipped) - 1} more)" if len(skipped) > 1 else ""
     return f" Skipped {skipped[0]}{others}." if skipped else ""

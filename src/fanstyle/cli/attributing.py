@@ -12,6 +12,7 @@ from typer import Argument, Option
 
 from fanstyle.api import attributing, backgrounds
 from fanstyle.cli import flags
+from fanstyle.cli.collecting import Columns, Layout
 from fanstyle.cli.output import counted, finish, print_json, print_table, say
 
 log = logging.getLogger(__name__)
@@ -23,8 +24,10 @@ _RANK_MARKS = "123456789"
 def attribute(
     files: Annotated[list[Path], Argument(metavar="FILE...", help="The disputed texts.", readable=False)],
     known: Annotated[
-        Path, Option(metavar="DIR", help="The candidates: author/work.txt or author/domain/work.txt.")
+        Path, Option(metavar="PATH", help="The candidates: author/work.txt, or anything that `import` reads.")
     ],
+    layout: Layout = None,
+    column: Columns = None,
     system: Annotated[
         str, Option(metavar="NAME", help="Any system of `benchmark`, or your own as package.module:Class.")
     ] = "invariant",
@@ -41,6 +44,8 @@ def attribute(
     done = attributing.attribute(
         files,
         known=known,
+        layout=layout,
+        columns=flags.assignments("--column", column, "text=essay"),
         system=system,
         settings=flags.assignments("--set", settings, "invariant.background=mine.npz"),
         language=language,

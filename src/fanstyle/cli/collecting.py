@@ -10,6 +10,18 @@ import fanstyle
 from fanstyle.cli import flags
 from fanstyle.cli.output import counted, finish, say
 
+Columns = Annotated[
+    list[str] | None, Option("--column", metavar="FIELD=NAME", help="A table's name for a field. Repeatable.")
+]
+Layout = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="What the path of a plain text means: "
+        "author/domain/work, domain/author/work, author/work or author_title.",
+    ),
+]
+
 
 def crawl(
     data: flags.Data = None,
@@ -69,21 +81,18 @@ def crawl(
 def import_(
     paths: Annotated[list[Path], Argument(metavar="PATH...", help="Files, folders or zips.", readable=False)],
     data: flags.Data = None,
-    column: Annotated[
-        list[str] | None, Option(metavar="FIELD=NAME", help="A table's name for a field. Repeatable.")
-    ] = None,
+    column: Columns = None,
+    layout: Layout = None,
+    fandom: Annotated[str | None, Option(metavar="NAME", help="For stories that state no fandom.")] = None,
     scheduler: flags.Scheduler = None,
 ) -> None:
-    """Import dumps, WARC files, saved pages, e-books, tables and author/domain/work.txt folders."""
+    """Import downloads, saved pages, dumps, WARC files, tables, PAN's corpora and folders of texts."""
+    from fanstyle.cli.import_summary import print_summary
+
     columns = flags.assignments("--column", column, "fandom=category")
-    imported = fanstyle.import_(paths, data=data, columns=columns, scheduler=scheduler)
-    say(
-        f"Imported {counted(imported.stories, 'story', 'stories')}: {imported.changed:,} new or changed, "
-        f"{imported.incomplete:,} with missing chapters."
+    print_summary(
+        fanstyle.import_(paths, data=data, columns=columns, layout=layout, fandom=fandom, scheduler=scheduler)
     )
-    if imported.listed:
-        say(f"Read {counted(imported.listed, 'row')} of listings.")
-    finish("Skipped", imported.skipped)
 
 
 def plan(

@@ -1,7 +1,9 @@
 import gzip
 import io
 import quopri
+import struct
 import zipfile
+import zlib
 from datetime import datetime
 
 import pytest
@@ -135,3 +137,12 @@ def test_a_page_saved_as_a_single_file():
     part = "Content-Type: text/html\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n"
     content = (head + part).encode() + quopri.encodestring(story_page("Café.")) + b"\r\n--b--\r\n"
     assert story_in(content).chapters[0].text == "Café."
+
+
+@pytest.mark.parametrize(("named", "author"), [(b"??/sea/gale.txt", "Ян"), (b"since renamed", "??")])
+def test_the_unicode_path_field_names_a_member_unless_it_is_stale(named, author):
+    entry, field = zipfile.ZipInfo("??/sea/gale.txt"), "Ян/sea/gale.txt".encode()
+    entry.extra = struct.pack("<HHBI", 0x7075, 5 + len(field), 1, zlib.crc32(named)) + field
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr(entry, "It blew.")
+    assert story_in(content.getvalue()).author_name == author

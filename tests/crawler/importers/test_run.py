@@ -9,9 +9,13 @@ from fanstyle.core.parquet import read_rows
 from fanstyle.core.shards import LISTING_SHARDS, raw_shards
 from fanstyle.core.workspace import Workspace
 from fanstyle.crawler import store
-from fanstyle.crawler.importers.run import Imported, import_paths
+from fanstyle.crawler.importers.run import import_paths
 from tests.crawler.importers import invented
 from tests.crawler.importers.importing import Importing
+
+
+def counts(result):
+    return result.stories, result.changed, result.listed, result.incomplete, result.skipped
 
 
 def test_counts_what_was_read_and_names_the_rest(importing):
@@ -24,7 +28,7 @@ def test_counts_what_was_read_and_names_the_rest(importing):
             "cover.png": b"\x89PNG\r\n\x1a\n\0\0",
         }
     )
-    assert result == Imported(stories=2, changed=2, listed=2, incomplete=1, skipped=result.skipped)
+    assert counts(result)[:4] == (2, 2, 2, 1)
     assert [one.place for one in result.skipped] == [str(importing.folder / "cover.png")]
     (shard,) = raw_shards(importing.workspace, LISTING_SHARDS)
     assert {row["found_at"] for row in read_rows(shard)} == {str(importing.folder / "list.html")}
@@ -116,8 +120,8 @@ def test_litter_loops_and_the_workspace_are_passed_over(tmp_path):
     )
     (importing.folder / "ash" / "up").symlink_to(tmp_path)
     (importing.folder / "alias").symlink_to("ash")
-    assert importing.all() == Imported(2, 2, 0, 0, ())
-    assert importing.all() == Imported(2, 0, 0, 0, ())
+    assert counts(importing.all()) == (2, 2, 0, 0, ())
+    assert counts(importing.all()) == (2, 0, 0, 0, ())
 
 
 def test_links_are_followed_and_what_cannot_be_opened_is_named(importing, tmp_path):
@@ -141,7 +145,7 @@ def test_a_name_that_is_not_utf8_is_read_as_windows_1252(importing):
 
 def test_the_classics_keep_their_paragraphs(importing, shared_data):
     result = import_paths([shared_data / "classics"], importing.workspace, {})
-    assert result == Imported(136, 136, 0, 0, ())
+    assert counts(result) == (136, 136, 0, 0, ())
     for story_id, (text,) in importing.texts().items():
         lines = (shared_data / "classics" / f"{story_id}.txt").read_text(encoding="utf-8").split("\n")
         assert text == "\n".join(filter(None, map(str.strip, lines))), story_id
