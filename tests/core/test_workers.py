@@ -2,15 +2,30 @@ import os
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
 from fanstyle import FanstyleError
+from fanstyle.core import workers
 from fanstyle.core.workers import run_units
 
 
 def test_outcomes_keep_the_units_order():
     assert run_units(abs, range(0, -20, -1), label="Testing", workers=2) == list(range(20))
+
+
+def test_on_a_simulated_windows_no_posix_call_is_made(monkeypatch):
+    winapi = Mock()
+    monkeypatch.setitem(sys.modules, "_winapi", winapi)
+    monkeypatch.setattr(workers, "sys", SimpleNamespace(platform="win32"))
+    for name in ("signal", "resource_tracker", "os"):
+        monkeypatch.setattr(workers, name, None)
+    with workers._blocked_interrupts():
+        workers._await_end(7)
+    winapi.OpenProcess.assert_called_once_with(winapi.SYNCHRONIZE, False, 7)
+    winapi.WaitForSingleObject.assert_called_once_with(winapi.OpenProcess.return_value, winapi.INFINITE)
 
 
 def test_a_dead_worker_is_a_message():

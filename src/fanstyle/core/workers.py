@@ -2,11 +2,12 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, as_completed
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from multiprocessing import resource_tracker
 from typing import TypeVar
 
@@ -79,6 +80,9 @@ def _process_pool(workers: int) -> Iterator[Executor]:
 @contextmanager
 def _blocked_interrupts() -> Iterator[None]:
     """Workers inherit this, so Ctrl-C prints no traceback from one that is still starting."""
+    if sys.platform == "win32":  # which has no signal masks
+        yield
+        return
     resource_tracker.ensure_running()  # or the first worker would start it, which lifts the block
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
@@ -91,9 +95,23 @@ def _follow_parent(parent: int) -> None:
     """Leave Ctrl-C to the parent, and die with it: its lock no longer protects what a worker writes."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.05)
+        _await_end(parent)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
+
+
+def _await_end(parent: int) -> None:
+    if (
+        sys.platform == "win32"
+    ):  # where `getppid` never changes, and may name a virtual environment's launcher
+        import _winapi
+
+        with suppress(OSError):  # it has ended already
+            _winapi.WaitForSingleObject(
+                _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent), _winapi.INFINITE
+            )
+    else:
+        while os.getppid() == parent:
+            time.sleep(0.05)
