@@ -21,7 +21,7 @@ def _visit(crawler: Crawler) -> Visit:
 
 
 class RulesMiddleware(RobotsTxtMiddleware):
-    """Applies the robots.txt that the visit began with, and stays on the host that it speaks for."""
+    """Applies the robots.txt that the visit read last, and stays on the host that it speaks for."""
 
     async def process_request(self, request: Request, spider: Spider | None = None) -> None:
         if urlsplit(request.url)[:2] != urlsplit(_visit(self.crawler).order.base_url)[:2]:

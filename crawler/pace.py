@@ -13,6 +13,7 @@ SITE_DELAY = 5.0
 _DELAYS = {"site": (SITE_DELAY, SITE_DELAY), "wayback": (60 / 480, 1.0)}
 _LONGEST_RETRY_AFTER = 7 * 86_400.0  # it is remembered, and a slip must not bar the site for ever
 _INDEX_DELAY = 60 / 24
+_SILENCE_AFTER_429 = 60.0  # the Wayback Machine blocks a client that goes on, for an hour or more
 _LEAST_BACK_OFF = {True: 0.05, False: 5.0}  # by whether the server is on this machine
 
 
@@ -24,6 +25,7 @@ class Pace:
         self.delay = max(least, default if order.delay is None else order.delay)
         self._index_delay = 0.0 if order.is_local else _INDEX_DELAY
         self._least_back_off = _LEAST_BACK_OFF[order.is_local]
+        self._silence = _SILENCE_AFTER_429 if order.source == "wayback" and not order.is_local else 0.0
         self._answered = self._index_answered = self._paused_until = -float("inf")
 
     def require(self, delay: float) -> None:
@@ -31,6 +33,9 @@ class Pace:
 
     def pause(self, seconds: float) -> None:
         self._paused_until = max(self._paused_until, time.monotonic() + seconds)
+
+    def throttled(self) -> None:
+        self.pause(self._silence)
 
     def back_off(self, failures: int) -> None:
         self.pause(max(self.delay, self._least_back_off) * 2**failures)

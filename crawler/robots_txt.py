@@ -11,6 +11,7 @@ from fanstyle.crawler.pages.markup import parse_html
 from fanstyle.crawler.settings import BOT_NAME
 
 _RESERVATION = re.compile(r"content-signal\s*:.*\bai-train\s*=\s*no\b", re.IGNORECASE)
+_AGENT_LINE = re.compile(r"\s*user[- ]?agent\b\s*:?\s*(\*(?![^\s#])|[\w-]*)", re.IGNORECASE)
 
 
 def rules_in(body: bytes) -> str:
@@ -22,8 +23,19 @@ def rules_in(body: bytes) -> str:
     return text
 
 
+def with_exact_agents(rules: str) -> str:
+    """A group is ours only under our whole name (RFC 9309). Protego would take one for `fan` too."""
+    lines = []
+    for line in rules.splitlines():
+        if named := _AGENT_LINE.match(line):
+            line = f"User-agent: {named[1] if named[1].lower() in (BOT_NAME, '*') else 'other'}"
+        lines.append(line)
+    return "\n".join(lines)
+
+
 def required_delay(rules: str) -> float:
     """The longest that Crawl-delay and Request-rate ask of this crawler, in seconds."""
+    rules = with_exact_agents(rules)
     rate = Protego.parse(rules).request_rate(BOT_NAME)
     return max([0.0, *_crawl_delays(rules), rate.seconds / rate.requests if rate and rate.requests else 0])
 
@@ -35,7 +47,7 @@ def _crawl_delays(rules: str) -> list[float]:
     for line in rules.lower().splitlines():
         name, _, value = (part.strip() for part in line.partition("#")[0].partition(":"))
         if name == "user-agent":
-            agents = [*(agents if is_heading else ()), value.partition("/")[0]]
+            agents = [*(agents if is_heading else ()), value]
         elif name == "crawl-delay" and (seconds := re.match(r"[0-9]*\.?[0-9]+", value)):
             for agent in agents:
                 delays[agent].append(float(seconds[0]))

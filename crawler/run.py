@@ -14,6 +14,7 @@ from fanstyle.core.errors import SiteRefusedError, Skipped
 from fanstyle.core.workspace import Workspace
 from fanstyle.crawler import settings as project_settings
 from fanstyle.crawler.order import Order
+from fanstyle.crawler.spiders.robots import read_rules
 from fanstyle.crawler.store import StoryStore
 from fanstyle.crawler.visit import Visit
 
@@ -114,7 +115,7 @@ class _Engines:
         runner = AsyncCrawlerRunner(_settings(self._visit.order))
         for name in _spider_names(self._visit.order):
             if not self._failure:
-                await runner.crawl(name, visit=self._visit, supervise=self._supervise)
+                await runner.crawl(name, visit=self._visit, supervise=self._supervise, read_rules=read_rules)
 
     async def _supervise(self, work: Awaitable[None]) -> None:
         """Keep a spider's failure for the caller. Scrapy would log it and report a finished crawl."""

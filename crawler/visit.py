@@ -53,6 +53,7 @@ class Visit:
         )
         self.tally = Tally()
         self.robots: RobotParser | None = None
+        self.robots_expire = 0.0  # by the clock, which goes on while the machine sleeps
         self.listing_paths = list(order.listings)
         self.wanted: dict[str, ListedStory | None] = {
             story_id: None for story_id in order.stories if not store.forgotten.has_site_story(story_id)

@@ -1,9 +1,8 @@
 """Fetches the chapters of the wanted stories, and only those that are missing or out of date."""
 
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 
 from scrapy.http import Response
@@ -11,10 +10,11 @@ from scrapy.http import Response
 from fanstyle.core.errors import BadInputError
 from fanstyle.core.progress import progress
 from fanstyle.core.stories import Story
+from fanstyle.crawler.chapter_counts import UNLISTED, ListedCount, as_listed, listed_counts
 from fanstyle.crawler.merging import is_same_edition, require_same_author
 from fanstyle.crawler.pages.faults import TemporaryFaultError
 from fanstyle.crawler.pages.listing import ListedStory
-from fanstyle.crawler.retries import DisallowedError
+from fanstyle.crawler.retries import DisallowedError, NoAnswerError
 from fanstyle.crawler.spiders.polite import PoliteSpider
 
 _MOST_RESTARTS = 3
@@ -37,18 +37,31 @@ class ChapterSpider(PoliteSpider):
         stored, planned = self.visit.store.get(story_id), self.visit.order.planned.get(story_id, 0)
         if stored and _is_current(stored, listed, planned):
             return
-        story = await self._begin(story_id, stored, listed, planned)
+        first = await self._first_chapter(story_id, stored)
+        story, shown = _continued(stored, first), ListedCount.of(listed) if listed else UNLISTED
+        # These may be older than a deletion, so the site is asked whether there is a further chapter.
+        earlier = [self.listed_before.get(story_id, UNLISTED)]
+        earlier += [ListedCount(_edition(stored), stored.site_chapters or 1)] if stored else []
+        claimed = max(planned, shown.chapters, *(one.chapters for one in earlier if one.exceeds(story)))
         faults: dict[int, BadInputError] = {}
         restarts = 0
         while True:
-            self._store(story, stored)
-            number = next((number for number in story.missing_chapters if number not in faults), None)
+            story = as_listed(story, shown)
+            expected = replace(story, site_chapters=max(story.site_chapters or 1, claimed))
+            if story.missing_chapters or not expected.missing_chapters:
+                self._store(story, stored)
+            number = next((number for number in expected.missing_chapters if number not in faults), None)
             if number is None:
                 break
             try:
                 page = await self._chapter(story_id, number, story)
             except BadInputError as fault:
-                faults[number] = fault
+                if number in story.missing_chapters:
+                    faults[number] = fault
+                elif isinstance(fault, NoAnswerError | DisallowedError):
+                    story, faults[number] = expected, fault
+                else:
+                    claimed = 0
                 continue
             if _edition(page) <= _edition(story):
                 story = _with_chapter(story, page)
@@ -59,24 +72,18 @@ class ChapterSpider(PoliteSpider):
         if missing := story.missing_chapters:
             raise incomplete(story, missing, faults[missing[0]])
 
-    async def _begin(
-        self, story_id: str, stored: Story | None, listed: ListedStory | None, planned: int
-    ) -> Story:
-        """From the first chapter, which may come from a cache and count too few."""
+    @cached_property
+    def listed_before(self) -> dict[str, ListedCount]:
+        return listed_counts(self.visit.workspace)
+
+    async def _first_chapter(self, story_id: str, stored: Story | None) -> Story:
+        """It may come from a cache, and count too few."""
         first = await self._chapter(story_id, 1)
         if self.visit.store.forgotten.bars(first):
             raise DisallowedError("it is forgotten in this workspace")
         if stored:
             require_same_author(stored, first)
-        story = _continued(stored, first)
-        count = story.site_chapters or 1
-        if listed and listed.updated and listed.updated >= _edition(story):
-            return replace(story, site_chapters=max(count, listed.site_chapters or 1))
-        if planned > count:
-            with suppress(BadInputError):  # or the plan is older than the story
-                page = await self._chapter(story_id, count + 1)
-                return page if _edition(page) > _edition(story) else _with_chapter(story, page)
-        return story
+        return first
 
     def _effort(self, story_id: str, listed: ListedStory | None) -> int:
         return (listed.site_chapters if listed else self.visit.order.planned.get(story_id)) or 1

@@ -1,5 +1,6 @@
 """The base of all spiders: one request at a time, patient retries, and a full stop at a refusal."""
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import contextmanager
@@ -29,6 +30,8 @@ from fanstyle.crawler.visit import OTHER_ROUTES, Visit
 Found = TypeVar("Found")
 Kind = TypeVar("Kind", bound=Page)
 
+_INDEX_PATIENCE = 5  # times that for a page: an archive's index can take minutes
+
 
 class CutShortError(TemporaryFaultError):
     """The page ends before its markup does."""
@@ -39,6 +42,7 @@ class PoliteSpider(Spider, ABC):
 
     visit: Visit
     supervise: Callable[[Awaitable[None]], Awaitable[None]]
+    read_rules: Callable[["PoliteSpider"], Awaitable[None]]
 
     @abstractmethod
     async def work(self) -> None:
@@ -56,6 +60,8 @@ class PoliteSpider(Spider, ABC):
         self.visit.commit_if_due()
         attempts = count(1)
         while True:
+            if self.visit.robots and time.time() >= self.visit.robots_expire:
+                await self.read_rules(self)
             with self.visit.retries.attempt(address, next(attempts)):
                 return read(await self._download(urljoin(self.visit.order.base_url, address), is_index))
 
@@ -90,8 +96,10 @@ class PoliteSpider(Spider, ABC):
         return SiteRefusedError(f"{response.url} was refused with HTTP {response.status}. {OTHER_ROUTES}")
 
     async def _download(self, url: str, is_index: bool) -> Response:
+        timeout = self.settings.getfloat("DOWNLOAD_TIMEOUT") * (_INDEX_PATIENCE if is_index else 1)
+        request = Request(url, meta={IS_INDEX: is_index, "download_timeout": timeout})
         try:
-            response = await self.crawler.engine.download_async(Request(url, meta={IS_INDEX: is_index}))
+            response = await self.crawler.engine.download_async(request)
         except IgnoreRequest as error:
             cause = str(error).replace("Forbidden by", "disallowed by")
             raise (BadInputError if cause.startswith("max redirections") else DisallowedError)(
@@ -111,6 +119,9 @@ class PoliteSpider(Spider, ABC):
         status = response.status
         if "Memento-Datetime" in response.headers:
             raise GoneError(f"the archive holds only an HTTP {status} for it")
+        if status == 429:
+            self.visit.pace.throttled()
+            self.visit.record_pace()
         raise_if_challenge(response)
         raise self.refusal(response) if status in REFUSALS else status_fault(status, "site")
 

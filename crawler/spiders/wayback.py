@@ -1,6 +1,7 @@
 """The same pages from the Wayback Machine: its CDX index says which captures exist."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -12,7 +13,8 @@ from scrapy.http import Response
 
 from fanstyle.core.errors import BadInputError, FanstyleError, SiteRefusedError
 from fanstyle.core.progress import Progress
-from fanstyle.core.stories import Story
+from fanstyle.core.stories import OWN_SOURCES, Story
+from fanstyle.crawler.chapter_counts import UNLISTED, ListedCount, as_listed
 from fanstyle.crawler.pages import links, read_page
 from fanstyle.crawler.pages.directory import Directory
 from fanstyle.crawler.pages.faults import GoneError, TemporaryFaultError
@@ -33,6 +35,7 @@ from fanstyle.crawler.spiders.profiles import ProfileSpider
 from fanstyle.crawler.visit import FAILURES_BEFORE_STOPPING
 
 _INDEX_ROWS = 5000
+_HOSTS = ("fanfiction.net", "m.fanfiction.net")  # the index takes `www.` for the first, but not `m.`
 _NO_CAPTURE = "the Wayback Machine has no capture of it"
 
 
@@ -56,10 +59,10 @@ class ArchiveSpider(PoliteSpider):
             f"{response.status}. What was fetched is stored. Try later, or use `fanstyle import`."
         )
 
-    async def captures(self, path: str, match: str = "prefix") -> list[Capture]:
+    async def captures(self, path: str, match: str = "prefix", host: str = _HOSTS[0]) -> list[Capture]:
         """Newest first. `collapse` would keep the oldest, and without `urlkey` the paging goes wrong."""
-        query = {
-            "url": f"fanfiction.net{path}",
+        query: dict[str, str | list[str]] = {
+            "url": f"{host}{path}",
             "matchType": match,
             "output": "json",
             "fl": "urlkey,timestamp,original,statuscode",
@@ -67,8 +70,10 @@ class ArchiveSpider(PoliteSpider):
             "limit": str(_INDEX_ROWS),
             "showResumeKey": "true",
         }
+        if re.fullmatch("/[su]/[0-9]+/", path):  # or every longer id may come too, page after page
+            query["filter"] = ["statuscode:200", f"original:.*{path[:-1]}([/?].*)?"]
         found: set[Capture] = set()
-        address, resume = f"/cdx/search/cdx?{urlencode(query)}", ""
+        address, resume = f"/cdx/search/cdx?{urlencode(query, doseq=True)}", ""
         while True:
             captures, key = await self.fetch(address + resume, read_index, is_index=True)
             found.update(captures)
@@ -163,17 +168,27 @@ class WaybackChapterSpider(ArchiveSpider, ChapterSpider):
 
     async def complete(self, story_id: str, listed: ListedStory | None) -> None:
         story = self.visit.store.get(story_id)
-        by_chapter: dict[int, list[Capture]] = defaultdict(list)
-        for capture in await self.captures(f"/s/{story_id}/"):
-            if (link := links.STORY.search(capture.original)) and link[1] == story_id:
-                by_chapter[int(link[2] or 1)].append(capture)
+        shown = ListedCount.of(listed) if listed else self.listed_before.get(story_id, UNLISTED)
         faults: dict[int, BadInputError] = {}
-        for number, captures in sorted(by_chapter.items()):
-            try:
-                if newer := _worth_fetching(captures, story, number):
-                    story = self.visit.store.add(await self._captured_chapter(newer, story_id, number))
-            except BadInputError as fault:
-                faults[number] = fault
+        tried: set[Capture] = set()
+        for host in _HOSTS:
+            by_chapter: dict[int, list[Capture]] = defaultdict(list)
+            for capture in await self.captures(f"/s/{story_id}/", host=host):
+                link = links.STORY.search(capture.original)
+                if link and link[1] == story_id and capture not in tried:
+                    by_chapter[int(link[2] or 1)].append(capture)
+                    tried.add(capture)
+            for number, captures in sorted(by_chapter.items()):
+                try:
+                    newer = _worth_fetching(captures, story, number)
+                    if newer and not isinstance(faults.get(number), NoAnswerError):
+                        story = self.visit.store.add(await self._captured_chapter(newer, story_id, number))
+                except BadInputError as fault:
+                    faults[number] = fault
+            if story and story.source not in OWN_SOURCES and shown.exceeds(story):
+                self.visit.store.put(story := as_listed(story, shown))
+            if story and not story.missing_chapters:
+                break
         absent = GoneError(_NO_CAPTURE)
         if story is None:
             raise next(iter(faults.values()), absent)
@@ -215,15 +230,24 @@ def read_index(response: Response) -> tuple[list[Capture], str | None]:
     try:
         header, *rows = json.loads(response.body) or [[]]
         key = _text(rows[-1][0]) if rows[-2:-1] == [[]] else None
-        entries = [dict(zip(header, row, strict=True)) for row in (rows[:-2] if key else rows) if row]
-        return [
-            Capture(datetime.strptime(entry["timestamp"], "%Y%m%d%H%M%S"), _text(entry["original"]))
-            for entry in entries
-            if entry.get("statuscode", "200") == "200"
-        ], key
+        rows = [row for row in (rows[:-2] if key else rows) if row != []]
+        entries = list(filter(None, (_entry(header, row) for row in rows)))
+        if rows and not entries:
+            raise ValueError("no row can be read")
+        return [capture for capture, status in entries if status == "200"], key
     except (ValueError, TypeError, LookupError, RecursionError):
         raise_if_challenge(response)
         raise NoAnswerError("the archive's index gave no valid answer") from None
+
+
+def _entry(header: list[str], row: list[str]) -> tuple[Capture, str] | None:
+    """A capture and its status. None for a damaged row, which says nothing about the others."""
+    try:
+        entry = dict(zip(header, row, strict=True))
+        time = datetime.strptime(entry["timestamp"], "%Y%m%d%H%M%S")
+        return Capture(time, _text(entry["original"])), entry.get("statuscode", "200")
+    except (ValueError, TypeError, LookupError):
+        return None
 
 
 def _text(value: object) -> str:

@@ -1,6 +1,7 @@
 """Loopback stand-ins for the site and the Wayback Machine, which misbehave on demand."""
 
 import json
+import re
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -111,13 +112,13 @@ class Wayback(Site):
                     "20230101000000", path + "A-Title", CHALLENGE if number % 2 else pages.story_not_found()
                 )
 
-    def capture(self, timestamp, path, body=None):
-        self.captures[timestamp, f"https://www.fanfiction.net{path}"] = body or self.page(path)
+    def capture(self, timestamp, path, body=None, host="www"):
+        self.captures[timestamp, f"https://{host}.fanfiction.net{path}"] = body or self.page(path)
 
     def answer(self, path):
         if path.startswith("/cdx/search/cdx"):
             return Answer(
-                json.dumps(self._index({k: v[0] for k, v in parse_qs(urlsplit(path).query).items()}))
+                json.dumps(self._index({k: v[-1] for k, v in parse_qs(urlsplit(path).query).items()}))
             )
         timestamp, _, original = path.removeprefix("/web/").partition("id_/")
         if (timestamp, original) in self.captures:
@@ -129,13 +130,15 @@ class Wayback(Site):
         return super().answer(path) if path == "/robots.txt" else Answer("Not found", 404)
 
     def _index(self, query):
-        wanted = f"https://www.{query['url']}"
+        wanted = f"https://www.{query['url']}".replace("www.m.", "m.")
         found = [
             {"urlkey": original.lower(), "timestamp": timestamp, "original": original, "statuscode": "200"}
             for original, timestamp in sorted(capture[::-1] for capture in self.captures)
             if original == wanted
             or (query["matchType"] == "prefix" and original.startswith(wanted.rstrip("/")))
         ]
+        field, _, pattern = query["filter"].partition(":")
+        found = [row for row in found if re.fullmatch(pattern, row[field])]
         start, fields = int(query.get("resumeKey", "at 0").removeprefix("at ")), query["fl"].split(",")
         page = [[row[name] for name in fields] for row in found[start : start + self.index_rows]]
         more = [[], [f"at+{start + len(page)}"]] if start + len(page) < len(found) else []

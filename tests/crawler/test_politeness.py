@@ -1,4 +1,5 @@
 import json
+import time
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
@@ -175,3 +176,34 @@ def test_an_error_page_is_no_robots_file(site, crawl):
 )
 def test_the_longest_delay_that_applies_is_taken(rules):
     assert required_delay(rules) == 7
+
+
+def test_the_wayback_machine_gets_a_minute_after_a_429():
+    pace = Pace(Order(HOMES["wayback"], "wayback", stories=("1",), contact="me"))
+    pace.throttled()
+    pace.back_off(1)
+    assert 55 < pace.seconds_to_wait() <= 60
+
+
+@pytest.mark.parametrize(
+    ("agent", "stored"), [("fan", 0), ("f*", 0), ("fanstyle-news", 0), ("FanStyle/0.1 # us", 1)]
+)
+def test_only_a_group_with_the_whole_name_is_ours(site, crawl, agent, stored):
+    site.robots = f"User-agent: {agent}\nAllow: /\n\nUser-agent: *\nDisallow: /s/1001/\n"
+    assert crawl(stories=[1001, 1002]).stored == 1 + stored
+    assert required_delay(f"User-agent: {agent}\nRequest-rate: 1/1s\nUser-agent: *\nRequest-rate: 1/9s") == (
+        1 if stored else 9
+    )
+
+
+def test_robots_is_read_again_after_a_day(site, crawl, monkeypatch):
+    story, now = site.serial().story_id, time.time
+
+    def a_day_passes(path):
+        if path == f"/s/{story}/1/":
+            site.robots = f"User-agent: *\nDisallow: /s/{story}/3/\n"
+            monkeypatch.setattr(time, "time", lambda: now() + 86_400)
+
+    site.interfere = a_day_passes
+    assert crawl(stories=story).refused
+    assert site.paths == ["/robots.txt", f"/s/{story}/1/", "/robots.txt", f"/s/{story}/2/"]

@@ -1,9 +1,12 @@
+import json
+from dataclasses import replace
 from datetime import datetime
 
 import pytest
 from scrapy.http import Response
 
 import fanstyle
+from fanstyle.crawler.pace import Pace
 from fanstyle.crawler.practice import pages
 from fanstyle.crawler.practice.fandoms import FANDOMS
 from fanstyle.crawler.retries import NoAnswerError
@@ -114,3 +117,58 @@ def test_one_excluded_address_does_not_end_the_crawl(site, crawl):
     site.faults["/cdx"] = [Answer(status=403)]
     crawled = crawl(stories=[1001, 1002], source="wayback")
     assert (len(crawled.refused), crawled.stored) == (1, 1)
+
+
+def test_a_damaged_row_costs_only_itself():
+    index = [
+        ["timestamp", "original"],
+        ["20200231000000", "a"],
+        ["20200101000000", "b"],
+        ["20200101000000"],
+        7,
+    ]
+    captures, key = read_index(Response("http://127.0.0.1/", body=json.dumps([*index, [], ["on"]]).encode()))
+    assert ([one.original for one in captures], key) == (["b"], "on")
+
+
+def test_the_index_is_not_paged_through_longer_ids(site, crawl):
+    crawl(stories=10, source="wayback")
+    assert not any("resumeKey" in path for path in site.paths)
+
+
+def test_the_mobile_host_fills_what_the_other_lacks(site, crawl, data):
+    story = site.serial().story_id
+    site.captures = {key: body for key, body in site.captures.items() if f"/s/{story}/2/" not in key[1]}
+    site.capture("20200101000000", f"/s/{story}/2/", host="m")
+    assert crawl(stories=story, source="wayback").missing == ()
+    assert stored_chapters(data) == site.chapters(story)
+
+
+def test_a_listing_counts_chapters_that_no_capture_shows(site, crawl):
+    story = site.serial()
+    site.entries, site.captures = {story.story_id: story}, {}
+    stale = replace(story, chapter_words=story.chapter_words[:1], updated=None)
+    site.capture("20200101000000", f"/s/{story.story_id}/1/", pages.chapter_page(stale, 1))
+    site.capture("20200101000000", f"/u/{story.author_id}/Name")
+    assert "lacks chapter 2, 3 of 3" in crawl(authors=story.author_id, source="wayback").missing[0].cause
+
+
+def test_a_429_is_followed_by_silence_that_the_next_crawl_keeps(site, crawl, data, monkeypatch):
+    monkeypatch.setattr(Pace, "throttled", lambda pace: pace.pause(0.6))
+    monkeypatch.setattr("fanstyle.crawler.visit.ATTEMPTS", 1)
+    site.faults["/cdx"] = [Answer(status=429)]
+    with pytest.raises(fanstyle.SiteRefusedError):
+        crawl(stories=77, source="wayback")
+    crawl(stories=77, source="wayback")
+    assert site.gaps[1] >= 0.6
+
+
+def test_the_index_is_given_longer_than_a_page(site, crawl, monkeypatch):
+    timeouts = {}
+
+    def note(_, request):
+        timeouts[request.meta["is_index"]] = request.meta["download_timeout"]
+
+    monkeypatch.setattr("fanstyle.crawler.middlewares.PaceMiddleware.process_request", note)
+    crawl(stories=77, source="wayback")
+    assert timeouts[True] == 5 * timeouts[False]
