@@ -57,7 +57,8 @@ def last_options(workspace: Workspace) -> CleanOptions | None:
 def options_of(settings: Row) -> CleanOptions:
     """The inverse of `settings_of`, but with the shipped model."""
     authors = settings.get("merged_authors")
-    return CleanOptions(**settings | {"model": None, "merged_authors": authors and MergedAuthors(**authors)})
+    changed: Row = {"model": None, "merged_authors": authors and MergedAuthors(**authors)}
+    return CleanOptions(**settings | changed)
 
 
 def settings_of(options: CleanOptions) -> Row:

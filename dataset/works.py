@@ -14,7 +14,6 @@ from fanstyle.core.connections import connect
 from fanstyle.core.delimited import Field
 from fanstyle.core.errors import FanstyleError, Skipped
 from fanstyle.core.languages import language_code
-from fanstyle.core.records.accounts import ANONYMOUS, AO3, ORPHAN
 from fanstyle.core.records.fandoms import Grouping, group_tags, reason_for_no_fandom
 from fanstyle.core.shards import require_clean
 from fanstyle.core.workspace import Workspace
@@ -52,9 +51,12 @@ def counted_works(
             connection.execute("CREATE TEMP VIEW works AS FROM all_works WHERE fandom IS NOT NULL")
             yield connection, ()
     else:
-        with _metadata(source, COUNT_FIELDS) as (connection, skipped):
+        with _metadata(source, COUNT_FIELDS, merged_fandoms) as (connection, skipped):
             stories = _in_language(connection, language, is_usable(COUNT_FIELDS), source)
-            stories = _in_fandoms(connection, stories, merged_fandoms, is_sites=False)
+            is_scraped = fetch_value(
+                connection, "SELECT count(*) FROM (FROM metadata WHERE work_id IS NOT NULL LIMIT 1)"
+            )
+            stories = _in_fandoms(connection, stories, merged_fandoms, is_sites=bool(is_scraped))
             connection.execute(
                 f"CREATE TEMP VIEW works AS SELECT author, fandom, words AS tokens FROM ({stories})"
             )
@@ -64,7 +66,7 @@ def counted_works(
 @contextmanager
 def listed_works(source: Workspace | Path, language: str) -> Iterator[Works]:
     """Stories of the site as they are expected to be after cleaning, with the requests that each takes."""
-    with _listings(source) if isinstance(source, Workspace) else _metadata(source, PLAN_FIELDS) as works:
+    with _listings(source) if isinstance(source, Workspace) else _metadata(source, PLAN_FIELDS, {}) as works:
         connection = works[0]
         place = source.root if isinstance(source, Workspace) else source
         stories = _in_language(connection, language, is_usable(PLAN_FIELDS), place)
@@ -81,10 +83,10 @@ def listed_works(source: Workspace | Path, language: str) -> Iterator[Works]:
 
 
 @contextmanager
-def _metadata(path: Path, fields: Sequence[Field]) -> Iterator[Works]:
+def _metadata(path: Path, fields: Sequence[Field], merges: Mapping[str, str]) -> Iterator[Works]:
     """A Parquet file is read in place, so its damage may show in any later query."""
     with connect(memory_limit=_MEMORY_LIMIT) as connection, naming_unreadable(path):
-        yield connection, load_metadata(connection, path, fields)
+        yield connection, load_metadata(connection, path, fields, merges)
 
 
 @contextmanager
@@ -146,7 +148,6 @@ def _no_story_in(language: str, place: str, present: list[str]) -> FanstyleError
 
 def _in_fandoms(connection: Connection, stories: str, merges: Mapping[str, str], *, is_sites: bool) -> str:
     """The `stories` of a table that cleaning would keep, each under the name of its fandom's group."""
-    stories = _with_authors(connection, stories)
     counts = count_tags(connection, stories)
     # A table that has one of a site's own categories is that site's.
     is_sites = is_sites or any(reason_for_no_fandom(tag, is_own=True) for tag in counts)
@@ -164,13 +165,6 @@ def _in_fandoms(connection: Connection, stories: str, merges: Mapping[str, str],
             f"FROM ({stories}) AS given LEFT JOIN merged_tags ON tag = fandom::VARCHAR"
         )
     return stories
-
-
-def _with_authors(connection: Connection, stories: str) -> str:
-    if connection.sql(f"SELECT author FROM ({stories})").types != ["VARCHAR"]:
-        return stories
-    nobodies = ", ".join(quoted_text(site + name) for site in ("", AO3) for name in (ORPHAN, ANONYMOUS))
-    return f"FROM ({stories}) WHERE author NOT IN ({nobodies})"
 
 
 def _use(connection: Connection, grouping: Grouping, merges: Mapping[str, str]) -> None:

@@ -99,7 +99,7 @@ def test_works_without_one_author_are_dropped(tmp_path):
         ("ao3:Wren,orphan_account", "Wren,orphan_account", "co_written"),
         ("800001", "Anonymous", None),
         ("name:Wren,Ada", "Wren,Ada", None),
-        ("Wren,Ada", "Ada Wren", None),
+        ("table:Wren,Ada", "Ada Wren", None),
     ]
     stories = [story(at, author_id=one, author_name=name) for at, (one, name, _) in enumerate(authors)]
     store_stories(tmp_path, stories)

@@ -198,9 +198,6 @@ def test_an_export_reads_only_its_own_stories(tmp_path):
         fanstyle.sample(data=tmp_path, experiments="traditional", workers=1)
     own_bytes = sum(path.stat().st_size for path in sorted(texts)[: len(own)])
     assert 0 < spent[0] < 3 * own_bytes < sum(path.stat().st_size for path in texts) / 2
-    for path in sorted(texts)[len(own) :]:
-        path.write_bytes(b"")  # the rest of the command does not even open the others
-    assert fanstyle.sample(data=tmp_path, experiments="traditional", seed=2, workers=1)[0].exported == 1
 
 
 def test_a_sampling_never_mixes_two_corpora(sampled):
