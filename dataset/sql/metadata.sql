@@ -13,12 +13,13 @@ CREATE TEMP MACRO cell_name(cell) AS CASE
     ELSE cell_text(translate(nfc_normalize(cell), chr(160) || chr(8199) || chr(8239) || chr(8203), '   '))
 END;
 
--- 1234, 1234.0, and 1,234 with any separator. 500.000 could be either of the last two.
+-- 1234, 1.234E+03, 1234.0, and 1,234 with any separator. 500.000 could be either of the last two.
 CREATE TEMP MACRO formatted_count(cell) AS CASE
     WHEN regexp_full_match(cell, '[0-9]{1,12}') THEN cell::BIGINT
     WHEN regexp_full_match(cell, '[0-9]{1,3}\.000') THEN NULL
     WHEN regexp_full_match(cell, '[0-9]{1,3}([,.''’\pZ][0-9]{3}){1,3}') THEN regexp_replace(cell, '\D', '', 'g')::BIGINT
     WHEN regexp_full_match(cell, '[0-9]{1,12}[.,]0*') THEN regexp_extract(cell, '^[0-9]+')::BIGINT
+    WHEN regexp_full_match(cell, '[0-9][.,][0-9]+[eE]\+?0?[0-9]') THEN replace(cell, ',', '.')::DOUBLE::BIGINT
 END;
 
 CREATE TEMP MACRO cell_count(cell) AS

@@ -28,6 +28,7 @@ def assert_all_counted(path):
         csv_text().encode(),
         csv_text(end="\r\n").encode("utf-8-sig"),
         csv_text(" Author ;FANDOM;Words", "{};{};{:,}").encode("cp1252"),
+        csv_text(row='{},"{}",{:.5E}').encode(),
         csv_text("author\tdomain\twords", "{}\t {} \t{}.0").encode("utf-16"),
         ("sep=;\nMy stories;;\n\n" + csv_text("author;fandom;words", "{};{};{}", "\n;;\n")).encode(),
     ],

@@ -35,7 +35,7 @@ class Dates:
         if found := _YEAR_LAST.fullmatch(cell):
             readings = _readings(found)
             if self.is_ambiguous(cell):
-                return readings.get(*self._orders) if len(self._orders) == 1 else None
+                return readings.get(min(self._orders)) if len(self._orders) == 1 else None
             return next(iter(readings.values()), None)
         if found := _UNIX_TIME.fullmatch(cell):
             return datetime(1970, 1, 1) + timedelta(seconds=int(found[1]))
