@@ -40,7 +40,9 @@ class FandomNames:
             for row in read_parquet(shard, columns).group_by(columns).aggregate([]).to_pylist():
                 self.learn("page", row["fandom"], row["is_crossover"])
 
-    def learn(self, source: str, fandom: str, is_crossover: bool) -> None:
+    def learn(self, source: str, fandom: str | None, is_crossover: bool) -> None:
+        if fandom is None:
+            return
         if source in (*UNSURE_SOURCES, *OWN_SOURCES, "epub"):
             if ", " not in fandom:
                 self._names.add(fandom)
@@ -60,7 +62,9 @@ class FandomNames:
         if not self._is_saved:
             write_json(self._file, {"names": sorted(self._kept)})
 
-    def is_crossover(self, category: str) -> bool:
+    def is_crossover(self, category: str | None) -> bool:
+        if category is None:
+            return False
         if category in self._names or ", " not in category:
             return is_crossover_shelf(category)
         return any(self._is_pair(*pair) for pair in splits(category))

@@ -4,15 +4,18 @@ from fanstyle.core.stories import Story
 from fanstyle.crawler.pages.directory import Directory, read_directory
 from fanstyle.crawler.pages.faults import raise_site_message
 from fanstyle.crawler.pages.listing import Listing, read_listing
-from fanstyle.crawler.pages.markup import UnrecognisedPageError, parse_html
+from fanstyle.crawler.pages.markup import Document, UnrecognisedPageError, parse_html
 from fanstyle.crawler.pages.story import read_story
 
 Page = Story | Listing | Directory
 
 
 def read_page(data: bytes, source: str = "page") -> Page:
+    return page_in(parse_html(data), source)
+
+
+def page_in(document: Document, source: str) -> Page:
     """What a page holds. Error pages and unknown markup raise a `BadInputError` of their kind."""
-    document = parse_html(data)
     page = read_story(document, source) or read_listing(document) or read_directory(document)
     if page is None:
         raise_site_message(document)

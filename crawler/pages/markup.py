@@ -1,6 +1,7 @@
 """HTML to a tree, and a tree to the text that a reader sees."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,10 +17,11 @@ MAX_NESTING = 2000
 
 _CLOSED = re.compile(r"</(?:html|body)\s*>|</div>\s*\Z", re.IGNORECASE)
 _SPACES = re.compile("[ \t\n\f\r]+")  # HTML's; a no-break space is a character
+_BLANK_LINE = re.compile(r"\n\s*\n")
 _INVISIBLE = frozenset({"script", "style", "head", "title", "template", "noscript", "iframe"})
 _BLOCKS = frozenset(
     "address article aside blockquote br center dd div dl dt figure footer h1 h2 h3 h4 h5 h6 header hr li "  # noqa: SIM905
-    "ol p pre section table td th tr ul".split()
+    "ol p pre section table td th tr ul caption details figcaption main nav summary".split()
 )
 
 
@@ -44,9 +46,13 @@ class Document:
 
 
 def parse_html(data: bytes) -> Document:
+    """A response from the site."""
     if len(data) > MAX_PAGE_BYTES:
         raise BadInputError(f"it is larger than {MAX_PAGE_BYTES >> 20} MiB, the limit for a page")
-    text = decode(data)
+    return parse_markup(decode(data))
+
+
+def parse_markup(text: str) -> Document:
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
     root = etree.fromstring(text.encode(), parser)
     if root is None:
@@ -76,19 +82,38 @@ def label(element: Element) -> str:
     return squeezed("".join(element.itertext()))
 
 
-def paragraphs(container: Element) -> tuple[str, tuple[int, ...]]:
+def before_text(container: Element) -> list[Element]:
+    """The elements that open before the first character that a reader sees."""
+    opened = []
+    walk = etree.iterwalk(container, events=("start", "end"))
+    for event, element in walk:
+        if event == "start" and element.tag in _INVISIBLE:
+            walk.skip_subtree()
+            continue
+        if event == "start":
+            opened.append(element)
+        if ((element.text if event == "start" else element.tail) or "").strip():
+            break
+    return opened
+
+
+def paragraphs(
+    container: Element, join: Callable[[list[str]], str] = "".join, *, is_bare: bool = False
+) -> tuple[str, tuple[int, ...]]:
     """The text with a paragraph to a line, and the lines that follow a horizontal rule.
 
     Only blocks and line breaks end a line. An inline tag adds nothing, and a rule is no character.
+    `join` is given the pieces of a line between its inline tags. In bare text a blank line ends one too.
     """
     lines: list[str] = []
     rules: set[int] = set()
     pieces: list[str] = []
 
     def end_line() -> None:
-        if line := "".join(pieces).strip():
-            is_plain = not ("  " in line or "\n" in line or "\t" in line or "\r" in line or "\f" in line)
-            lines.append(line if is_plain else _SPACES.sub(" ", line))
+        for part in _BLANK_LINE.split(join(pieces)) if is_bare else (join(pieces),):
+            if line := part.strip():
+                is_plain = not ("  " in line or "\n" in line or "\t" in line or "\r" in line or "\f" in line)
+                lines.append(line if is_plain else _SPACES.sub(" ", line))
         pieces.clear()
 
     walk = etree.iterwalk(container, events=("start", "end"))

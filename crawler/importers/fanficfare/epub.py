@@ -1,77 +1,59 @@
-"""FanFicFare's epub files."""
+"""FanFicFare's epub files, also after they were repacked or split by Calibre."""
 
-import posixpath
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from html import unescape
-from typing import IO
-from urllib.parse import unquote
-from zipfile import ZipInfo
 
-from lxml import etree
-
-from fanstyle.core.decoding import decode
-from fanstyle.core.errors import BadInputError
-from fanstyle.crawler.importers.expansion import check_member
+from fanstyle.crawler.importers.downloads.books import BookPage, Work, body_of, heading_of, is_contents
 from fanstyle.crawler.importers.fandom_names import splits
-from fanstyle.crawler.importers.fanficfare.fields import story_from
-from fanstyle.crawler.importers.fanficfare.xhtml import read_chapters, title_page_fields
-from fanstyle.crawler.importers.inputs import MAX_TEXT_BYTES, Finds, Found, InputFile
-from fanstyle.crawler.importers.zip_index import entries, open_entry
+from fanstyle.crawler.importers.fanficfare.fields import is_from_the_site, story_from
+from fanstyle.crawler.importers.fanficfare.title_pages import title_page_fields
+from fanstyle.crawler.importers.fanficfare.xhtml import read_chapters
+from fanstyle.crawler.pages import Page
 from fanstyle.crawler.pages.directory import Directory
-from fanstyle.crawler.pages.markup import Element, squeezed
+from fanstyle.crawler.pages.markup import Document, label, paragraphs
 
-_CHAPTER = re.compile(r"file[0-9]+\.x?html?$")
-_TITLE_PAGE = re.compile(r"title_page\.x?html?$")
-_MAX_BOOK_BYTES = 4 * MAX_TEXT_BYTES
+_SPLIT = re.compile(r"(?:_split_[0-9]+)+(?=\.\w+\Z)", re.IGNORECASE)
 
 
-def recognises(file: InputFile) -> bool:
-    is_marked = file.head[30:38] == b"mimetype" and b"application/epub+zip" in file.head[:200]
-    return file.head.startswith(b"PK\x03\x04") and (is_marked or file.has_suffix(".epub"))
+def read_work(work: Work) -> Iterator[Page]:
+    fields = title_page_fields(work.pages[0].document)
+    chapters, notes = read_chapters(_sections(work.pages), fields, "epub")
+    story = story_from(fields, chapters, "epub", notes)
+    if story.fandom and is_from_the_site(fields):
+        # The subjects list a crossover's fandoms one by one, and so settle what a comma means.
+        pair = next((pair for pair in splits(story.fandom) if work.subjects.issuperset(pair)), None)
+        if pair or story.fandom in work.subjects:
+            yield Directory({name: name for name in pair or [story.fandom]})
+        story = replace(story, is_crossover=story.is_crossover or bool(pair))
+    yield story
 
 
-def read(file: InputFile) -> Finds:
-    with file.random_access() as stream:
-        book = _Book(stream)
-        names = book.reading_order()
-        if not (title_page := next(filter(_TITLE_PAGE.search, names), None)):
-            raise BadInputError("it is an epub without FanFicFare's title page, so its fandom is unknown")
-        fields = title_page_fields(decode(book.read(title_page)))
-        chapters = read_chapters(map(book.read, filter(_CHAPTER.search, names)), fields, "epub")
-    story = story_from(fields, chapters, "epub")
-    # The subjects list a crossover's fandoms one by one, and so settle what a comma means.
-    subjects = {squeezed(unescape(subject.text or "")) for subject in book.package.iter("{*}subject")}
-    pair = next((pair for pair in splits(story.fandom) if subjects.issuperset(pair)), None)
-    if pair or story.fandom in subjects:
-        yield Found(file.place, Directory({name: name for name in pair or [story.fandom]}))
-    yield Found(file.place, replace(story, is_crossover=story.is_crossover or bool(pair)))
+def _sections(pages: Sequence[BookPage]) -> list[list[Document]]:
+    """The pages of each chapter. Calibre cuts `a.xhtml` into `a_split_000.xhtml`, `a_split_001.xhtml`, ..."""
+    title_file = last_file = _SPLIT.sub("", pages[0].name)
+    sections: list[list[Document]] = [[]]  # the first takes the rest of the title page
+    for page in pages[1:]:
+        file, document = _SPLIT.sub("", page.name), page.document
+        # If the whole story was one file, only headings show where chapters start.
+        if file == last_file and (file != title_file or heading_of(body_of(document)) is None):
+            sections[-1].append(document)
+        elif not (is_contents(document) or _is_cover(document) or _is_log(document)):
+            sections.append([document])
+            last_file = file
+    return sections[1:]
 
 
-class _Book:
-    def __init__(self, stream: IO[bytes]) -> None:
-        self._stream = stream
-        self._bytes_read = 0
-        self._entries: dict[str, ZipInfo] = {entry.filename: entry for entry in entries(stream)}
-        self._package_name = next((name for name in self._entries if name.endswith(".opf")), "content.opf")
-        try:
-            parser = etree.XMLParser(resolve_entities=False)
-            self.package: Element = etree.fromstring(self.read(self._package_name), parser)
-        except etree.XMLSyntaxError as error:
-            raise BadInputError(f"its {self._package_name} is damaged ({error.msg})") from None
+def _is_cover(page: Document) -> bool:
+    """A chapter of pictures has a heading, and keeps its place in the numbering."""
+    body = body_of(page)
+    has_picture = next(body.iter("img", "svg"), None) is not None
+    return has_picture and heading_of(body) is None and not paragraphs(body)[0]
 
-    def reading_order(self) -> list[str]:
-        folder = posixpath.dirname(self._package_name)
-        files = {item.get("id"): unquote(item.get("href", "")) for item in self.package.iter("{*}item")}
-        names = (files.get(item.get("idref"), "") for item in self.package.iter("{*}itemref"))
-        return [posixpath.normpath(posixpath.join(folder, name)) for name in names]
 
-    def read(self, name: str) -> bytes:
-        if (entry := self._entries.get(name)) is None:
-            raise BadInputError(f"it is a damaged epub, which lacks {name}")
-        check_member(entry.file_size, entry.compress_size)
-        self._bytes_read += entry.file_size
-        if self._bytes_read > _MAX_BOOK_BYTES:
-            raise BadInputError(f"it expands to more than {_MAX_BOOK_BYTES >> 20} MiB, the limit for an epub")
-        with open_entry(self._stream, entry) as member:
-            return member.read(entry.file_size + 1)
+def _is_log(page: Document) -> bool:
+    body = body_of(page)
+    if "fff_logpage" in body.get("class", ""):
+        return True
+    is_named_so = (heading := heading_of(body)) is not None and label(heading) == "Update Log"
+    return is_named_so and any(label(bold) in ("Packaged:", "Updated:") for bold in body.iterfind("p/b"))

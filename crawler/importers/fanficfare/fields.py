@@ -6,70 +6,96 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from fanstyle.core.digests import digest
 from fanstyle.core.errors import BadInputError, Skipped
-from fanstyle.core.stories import FICTIONPRESS, Chapter, Story, named_author
+from fanstyle.core.records.accounts import AO3
+from fanstyle.core.records.fandoms import is_crossover
+from fanstyle.core.records.ratings import rating_of
+from fanstyle.core.stories import FICTIONPRESS, Chapter, Note, Story
+from fanstyle.crawler.importers.downloads.addresses import FANFICTION_NET, author_of, site_of, story_id_of
 from fanstyle.crawler.importers.inputs import Finds, Found
-from fanstyle.crawler.pages.details import MAX_CHAPTERS, exact_count, is_crossover_shelf
+from fanstyle.crawler.pages.details import MAX_CHAPTERS, exact_count, is_crossover_shelf, parse_details
 from fanstyle.crawler.pages.markup import squeezed
 
-_ADDRESS = r"\b(fanfiction\.net|fictionpress\.com)/{}/([0-9]{{1,12}})(?![0-9])"
-_STORY = re.compile(_ADDRESS.format("s"), re.IGNORECASE)
-_AUTHOR = re.compile(_ADDRESS.format("u"), re.IGNORECASE)
-_RATING = re.compile(r"(?:Fiction )?(K\+|K|T|M)")
+NO_TEXT = "it has a story's title and details, but no whole chapter with text (pictures and video are none)"
+
 _NUMBERED = re.compile(r"([0-9]{1,5})\.(?: |$)")
-_FAILURE_TITLE = "(CHAPTER ERROR)"
-_FAILURE_TEXT = re.compile(r"Error\s+FanFicFare failed to download this chapter")
+_UNTITLED = re.compile(r"Chapter ([0-9]{1,5})")
+_RANGE = re.compile(r" ?\(Ch ([0-9]{1,5}) ?- ?([0-9]{1,5})\)\Z")
+_FAILURE_TITLE = "(CHAPTER ERROR)"  # users can change it, but not the notice
+_FAILURE_TEXT = re.compile(r"Error\s+FanFicFare (?:failed|didn't try) to download this chapter")
 
 
-def story_from(fields: Mapping[str, str], chapters: Sequence[Chapter], source: str) -> Story:
+def story_from(
+    fields: Mapping[str, str], chapters: Sequence[Chapter], source: str, notes: Sequence[Note] = ()
+) -> Story:
     """`fields` go by FanFicFare's labels, with `Title` and `Author`. Failed chapters become missing ones."""
-    fields = {label: squeezed(_unescaped(value)) for label, value in fields.items()}
-    address, author = fields.get("Story URL", ""), fields.get("Author", "")
-    if not (story_id := _site_id(_STORY, address)):
-        raise BadInputError(
-            f"its story is not from fanfiction.net, but from {address[:80]}"
-            if address
-            else "it has no Story URL, which is the only source of its id"
-        )
-    if not (
-        author_id := _site_id(_AUTHOR, fields.get("Author URL", "")) or (author and named_author(author))
-    ):
-        raise BadInputError("it names no author")
-    if not (fandom := fields.get("Category")):
-        raise BadInputError("it has no Category, so its fandom is unknown")
     if not (whole := tuple(chapter for chapter in chapters if chapter.text and not _has_failed(chapter))):
-        raise BadInputError("it has a story's title and details, but no whole chapter with text")
+        raise BadInputError(NO_TEXT)
+    if has_marked_notes(fields):
+        notes = [Note(1, "summary", fields.get("Summary", "").strip()), *notes]
+    fields = {label: squeezed(_unescaped(value)) for label, value in fields.items()}
+    address, title = _address(fields), _RANGE.sub("", fields.get("Title", ""))
+    links = re.split(",(?=https?:)", fields.get("Author URL", "").replace(" ", ""))
+    author_id, author_name = author_of(site_of(address), fields.get("Author", ""), list(filter(None, links)))
+    is_site = is_from_the_site(fields)
+    fandoms, crosses = (_site_fandoms if is_site else _tagged_fandoms)(fields.get("Category", ""))
     published, updated = _time(fields.get("Published")), _time(fields.get("Updated"))
-    rating = _RATING.fullmatch(fields.get("Rating", ""))
+    genres = _items(fields.get("Genre", "").replace("Hurt-Comfort", "Hurt/Comfort"))
     return Story(
-        story_id=story_id,
+        story_id=story_id_of(address) or f"hash-{digest(author_name, title, str(published)[:10])}",
         source=source,
         author_id=author_id,
-        author_name=author or author_id,
-        title=fields.get("Title") or None,
-        fandom=fandom,
-        is_crossover=is_crossover_shelf(fandom),
+        author_name=author_name,
+        title=title or None,
+        fandom=fandoms[0] if fandoms else None,
+        fandoms=fandoms,
+        is_crossover=crosses,
         site_language=fields.get("Language") or None,
-        rating=rating[1] if rating else None,
-        genres=_items(fields.get("Genre", "").replace("Hurt-Comfort", "Hurt/Comfort")),
+        rating=rating_of(fields.get("Rating")),
+        site_rating=fields.get("Rating") or None,
+        genres=genres if is_site else (),  # other sites have free tags there
         characters=_items(fields.get("Characters", "")),
         site_chapters=max(stated_chapters(fields) or 1, *(chapter.chapter for chapter in chapters)),
         site_words=exact_count(fields.get("Words")),
         published=published,
         updated=None if updated == published else updated,  # it repeats the date where the site has none
-        is_complete=fields["Status"].startswith("Complete") if fields.get("Status") else None,
+        is_complete=fields["Status"].lower().startswith("complete") if fields.get("Status") else None,
         chapters=whole,
+        notes=tuple(note for note in notes if note.text),
     )
 
 
 def without_last_chapter(
-    place: str, fields: Mapping[str, str], chapters: Sequence[Chapter], source: str
+    place: str,
+    fields: Mapping[str, str],
+    chapters: Sequence[Chapter],
+    source: str,
+    notes: Sequence[Note] = (),
 ) -> Finds:
     """What a file that is cut off gives. Part of a chapter must not pass for all of it."""
     *whole, cut = chapters
     if whole:
-        yield Found(place, story_from(fields, [*whole, replace(cut, text="")], source))
+        kept = [note for note in notes if note.chapter != cut.chapter]
+        yield Found(place, story_from(fields, [*whole, replace(cut, text="")], source, kept))
     yield Skipped(place, f"it is cut off in chapter {cut.chapter}, which is left out")
+
+
+def is_from_the_site(fields: Mapping[str, str]) -> bool:
+    """Whether fanfiction.net's conventions hold, as they do for the dump's files that name no site."""
+    return _site(fields) in (FANFICTION_NET, FICTIONPRESS, None)
+
+
+def has_marked_notes(fields: Mapping[str, str]) -> bool:
+    """AO3 keeps notes apart from the text, and so do the archives that run its software."""
+    return _site(fields) == AO3 or bool(re.search("/works/[0-9]", _address(fields)))
+
+
+def site_genres(shown: str) -> str:
+    """The site's genres in a field such as `Drama/Humor`, where other details may stand in their place."""
+    if ":" in shown:
+        return ""
+    return ", ".join(parse_details("Rated: K - " + re.sub(" ?[,/] ?", "/", shown)).fields["genres"])
 
 
 def stated_chapters(fields: Mapping[str, str]) -> int | None:
@@ -83,25 +109,51 @@ def heading_number(heading: str) -> int | None:
 
 def numbered(headings: Sequence[str], fields: Mapping[str, str]) -> list[tuple[int, str | None]]:
     """Each chapter's number and title. A download of some chapters only keeps the site's numbers."""
-    is_story_title = [squeezed(fields.get("Title"))] == list(headings)
-    if len(headings) == 1 and (stated_chapters(fields) == 1 or is_story_title):
+    title, stated = squeezed(fields.get("Title")), stated_chapters(fields)
+    span = _RANGE.search(title)
+    if len(headings) == 1 and (stated == 1 or (headings[0] == title and not span)):
         return [(1, None)]
     numbers = [heading_number(heading) or 0 for heading in headings]
-    if all(before < number for before, number in zip([0, *numbers], numbers, strict=False)):
+    # In a whole story, numbers that skip are the author's own.
+    if _rise(numbers) and (len(headings) != stated or numbers[-1] == stated):
         return [
             (number, one.partition(" ")[2] or None) for number, one in zip(numbers, headings, strict=True)
         ]
-    return [(number, heading or None) for number, heading in enumerate(headings, 1)]
+    numbers = [int(found[1]) if (found := _UNTITLED.fullmatch(one)) else 0 for one in headings]
+    if span or not _rise(numbers) or max(numbers, default=0) > (stated or 0):
+        first = max(1, int(span[1])) if span else 1
+        numbers = list(range(first, first + len(headings)))
+    return [(number, heading or None) for number, heading in zip(numbers, headings, strict=True)]
+
+
+def _rise(numbers: list[int]) -> bool:
+    return all(before < number for before, number in zip([0, *numbers], numbers, strict=False))
+
+
+def _address(fields: Mapping[str, str]) -> str:
+    return "".join(fields.get("Story URL", "").split())  # a long address is wrapped
+
+
+def _site(fields: Mapping[str, str]) -> str | None:
+    site = site_of(_address(fields))
+    return site_of(squeezed(fields.get("Publisher"))) if site is None else site
+
+
+def _site_fandoms(category: str) -> tuple[tuple[str, ...], bool]:
+    """A comma may be part of a name, which `FandomNames` judges. So may a plus: `Rosario + Vampire`."""
+    if category.endswith(" Crossover") and " + " in category:
+        pair = tuple(category.removesuffix(" Crossover").split(" + "))
+        return pair if len(pair) == 2 else (category,), True
+    return (category,) if category else (), is_crossover_shelf(category)
+
+
+def _tagged_fandoms(category: str) -> tuple[tuple[str, ...], bool]:
+    tags = _items(category)
+    return tags, is_crossover(tags)
 
 
 def _has_failed(chapter: Chapter) -> bool:
     return (chapter.title or "").endswith(_FAILURE_TITLE) or bool(_FAILURE_TEXT.match(chapter.text))
-
-
-def _site_id(pattern: re.Pattern[str], address: str) -> str | None:
-    if not (found := pattern.search(address.replace(" ", ""))):  # a long address is wrapped
-        return None
-    return (FICTIONPRESS if found[1].lower().startswith("fictionpress") else "") + found[2]
 
 
 def _unescaped(value: str) -> str:

@@ -4,8 +4,10 @@ import re
 
 from fanstyle.core.decoding import decode
 from fanstyle.crawler.importers.fanficfare.fields import story_from, without_last_chapter
-from fanstyle.crawler.importers.fanficfare.xhtml import read_chapters, title_page_fields
+from fanstyle.crawler.importers.fanficfare.title_pages import title_page_fields
+from fanstyle.crawler.importers.fanficfare.xhtml import read_chapters
 from fanstyle.crawler.importers.inputs import Finds, Found, InputFile
+from fanstyle.crawler.pages.markup import parse_markup
 
 _TITLE = re.compile(r"<h1>\s*<a href=[^<>]*>[^<>]*</a>\s+by\s+<a ", re.IGNORECASE)
 # Each chapter is parsed alone: a failed one holds a whole document, whose end would hide the rest.
@@ -19,9 +21,9 @@ def recognises(file: InputFile) -> bool:
 
 def read(file: InputFile) -> Finds:
     title_page, *sections = _SECTION.split(decode(file.read()))
-    fields = title_page_fields(title_page)
-    chapters = read_chapters((f"<div>{section}".encode() for section in sections), fields, "html")
+    fields = title_page_fields(parse_markup(title_page))
+    chapters, notes = read_chapters(([parse_markup(f"<div>{one}")] for one in sections), fields, "html")
     if not sections or _DOCUMENT_END.search(sections[-1]):
-        yield Found(file.place, story_from(fields, chapters, "html"))
+        yield Found(file.place, story_from(fields, chapters, "html", notes))
     else:
-        yield from without_last_chapter(file.place, fields, chapters, "html")
+        yield from without_last_chapter(file.place, fields, chapters, "html", notes)

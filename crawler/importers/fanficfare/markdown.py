@@ -9,6 +9,8 @@ _RULE = "* * *"
 _LINE_BREAK = "  "  # at the end of a line
 _QUOTE = re.compile(r"^(?:>+(?: |$))+", re.MULTILINE)
 _STRAY_TAG = re.compile(r"</?p(?: [^<>\n]*)?>|<br ?/?>", re.IGNORECASE)
+_STRAY_INLINE_TAG = re.compile(r"</?(?:em|strong)>|</?span(?: [^<>\n]*)?>", re.IGNORECASE)
+_STRAY_BRACKET = re.compile(r"^>+(?![_.]+<|:[()\[DP])", re.MULTILINE)  # `>_<` and `>:(` are faces
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}  # older versions left them
 _ENTITY = re.compile("|".join(_ENTITIES))
 _BLANK_LINES = re.compile(r"\n\s*\n")
@@ -21,10 +23,16 @@ _AT_DASH = re.compile(r"""(?<=[\w!"'&.,?])(?:(-{2,})\n(?=\w)|\n(-{2,})(?=\w))"""
 _HYPHENATED = re.compile(r"\b(\w+)(-+ ?)(?=(\w+))")
 
 
-def chapter_text(markdown: str, *, is_wrapped: bool) -> tuple[str, tuple[int, ...]]:
-    """The text with a paragraph to a line, and the lines that follow a horizontal rule."""
+def chapter_text(markdown: str, *, is_wrapped: bool, is_old: bool = False) -> tuple[str, tuple[int, ...]]:
+    """The text with a paragraph to a line, and the lines that follow a horizontal rule.
+
+    `is_old` is for the versions of 2015 and 2016, which left tags and pieces of tags behind.
+    """
     if ">" in markdown:
-        markdown = _STRAY_TAG.sub(_LINE_BREAK + "\n", _QUOTE.sub("", markdown))
+        markdown = _QUOTE.sub("", markdown)
+        if is_old or _STRAY_TAG.search(markdown):
+            markdown = _STRAY_INLINE_TAG.sub("", _STRAY_BRACKET.sub("", markdown))
+        markdown = _STRAY_TAG.sub(_LINE_BREAK + "\n", markdown)
     if is_wrapped:
         markdown = unwrapped(markdown)
     gaps = _OPENING_DASH.findall(markdown) if "—" in markdown else []

@@ -4,8 +4,9 @@ import re
 
 from fanstyle.core.decoding import decode
 from fanstyle.core.errors import BadInputError
-from fanstyle.core.stories import Chapter
+from fanstyle.core.stories import Chapter, Note
 from fanstyle.crawler.importers.fanficfare.fields import (
+    has_marked_notes,
     heading_number,
     numbered,
     stated_chapters,
@@ -13,6 +14,7 @@ from fanstyle.crawler.importers.fanficfare.fields import (
     without_last_chapter,
 )
 from fanstyle.crawler.importers.fanficfare.markdown import chapter_text, unwrapped
+from fanstyle.crawler.importers.fanficfare.notes import split_markdown_notes
 from fanstyle.crawler.importers.inputs import Finds, Found, InputFile
 from fanstyle.crawler.importers.wrapping import wrap_width
 from fanstyle.crawler.pages.details import exact_count
@@ -23,7 +25,9 @@ _LABELS = (
     "Rating|Warnings|Chapters|Words|Publisher|Story URL|Author URL|Summary"
 )
 _FIELD = re.compile(rf"^({_LABELS}):(?: |$)", re.MULTILINE)
-_OWN_FIELD = re.compile(r"^(?:Packaged|Story URL|Author URL):\s", re.MULTILINE)
+_OWN_FIELD = re.compile(
+    r"^(?:(?:Packaged|Story URL|Author URL):\s|Publisher: (?:www\.)?fanfiction\.net$)", re.MULTILINE
+)
 _OTHER_FIELD = re.compile(r"\n[A-Z][\w ]{0,24}: ")
 _BYLINE = re.compile(r"^by(?: |$)", re.MULTILINE)
 _END_OF_FIELDS = re.compile(r"\n(?: *\n){3,}")
@@ -59,27 +63,32 @@ def read(file: InputFile) -> Finds:
         titles, parts = [""], [body]  # wrapping leaves nothing of an empty title
     else:
         raise BadInputError("it has a story's title and details, but no chapter's heading")
-    chapters = []
+    chapters, notes = [], []
+    is_old, has_notes = fields.get("Packaged", "").startswith(("2015", "2016")), has_marked_notes(fields)
     for (number, title), part in zip(numbered(titles, fields), parts, strict=True):
-        content, rules = chapter_text(part, is_wrapped=is_wrapped)
+        own, marked = split_markdown_notes(part) if has_notes else (part, [])
+        notes += [Note(number, kind, chapter_text(note, is_wrapped=is_wrapped)[0]) for kind, note in marked]
+        content, rules = chapter_text(own, is_wrapped=is_wrapped, is_old=is_old)
         chapters.append(Chapter(number, content, "txt", title, rules))
     stops_in_a_sentence = text[-1].isalnum() and not whole.endswith("\n")
     stated_words = exact_count(squeezed(fields.get("Words"))) or 0
     if has_end or (not stops_in_a_sentence and len(body.split()) >= _WHOLE_SHARE * stated_words):
-        yield Found(file.place, story_from(fields, chapters, "txt"))
+        yield Found(file.place, story_from(fields, chapters, "txt", notes))
     else:
-        yield from without_last_chapter(file.place, fields, chapters, "txt")
+        yield from without_last_chapter(file.place, fields, chapters, "txt", notes)
 
 
 def _header(text: str) -> tuple[dict[str, str], str]:
     """The fields, and all that follows them."""
     own = _OWN_FIELD.search(text)
     if own is None:
-        raise BadInputError("it has no Story URL, which is the only source of its id")
+        raise BadInputError("it has no header with a story's details")
     start = max(0, text.rfind("\n\n", 0, own.start()))  # a title may look like a field
     if "\nCategory:" not in text[start : own.start()] and (above := text.rfind("\nCategory:", 0, start)) > 0:
         start = above  # a blank line among the fields
     bylines = list(_BYLINE.finditer(text, 0, start))
+    if not bylines and (byline := _BYLINE.search(text, start, own.start())):  # no gap after the byline
+        bylines, start = [byline], text.index("\n", byline.start())
     stop = _end_of_header(text, own.start())
     fields = {}
     if bylines:

@@ -64,7 +64,7 @@ def test_wrapped_fields_and_headings_are_joined():
 def test_a_summary_and_a_text_may_look_like_structure():
     chapters = [
         "One.\n\n\tIndented.\n\n\t5. Five\n\nEnd file.\n\nStory URL: x",
-        "Tw\0o.<br>Three.\n\n> Four.",
+        "Two.<br>Three.\n\n> Four.",
     ]
     story = story_in(txt_download(chapters, Genre=None, Summary="A\nGenre: Horror\n\nRating: M"))
     assert (story.genres, story.rating) == ((), "T")
@@ -74,7 +74,7 @@ def test_a_summary_and_a_text_may_look_like_structure():
     ]
 
 
-def test_only_address_and_category_are_needed():
+def test_most_fields_may_be_absent():
     absent = dict.fromkeys(
         ["Genre", "Language", "Status", "Published", "Rating", "Chapters", "Words", "Author URL"]
     )
@@ -85,9 +85,10 @@ def test_only_address_and_category_are_needed():
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"Category": None}, "no Category"),
-        ({"Story URL": None}, "no Story URL"),
-        ({"Story URL": "https://example.org/works/7"}, "not from fanfiction.net"),
+        (
+            {"Words": "900", "chapters": ["Error\n\nFanFicFare didn't try to download this chapter"]},
+            "no whole",
+        ),
         ({"chapters": [""]}, "no whole chapter"),
     ],
 )
