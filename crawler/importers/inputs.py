@@ -114,7 +114,14 @@ class Remark:
     detail: str = ""
 
 
-Outcome = Found | Skipped | Remark
+@dataclass(frozen=True)
+class Authorship:
+    """Stories that are yet to come, and are by one person whom their files know only by a number."""
+
+    story_ids: tuple[str, ...]
+
+
+Outcome = Found | Skipped | Remark | Authorship
 # An archive gives the files in it, each of which is read before the next is asked for.
 Finds = Iterator[Outcome | InputFile]
 

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fanstyle.core.cluster import current_cluster
@@ -11,8 +11,9 @@ from fanstyle.core.errors import BadInputError, FanstyleError, Skipped
 from fanstyle.core.progress import progress
 from fanstyle.core.stories import Story
 from fanstyle.core.workspace import Workspace
+from fanstyle.crawler.importers.corpora.pan_authors import StoredAuthors
 from fanstyle.crawler.importers.formats import parsed
-from fanstyle.crawler.importers.inputs import Remark
+from fanstyle.crawler.importers.inputs import Authorship, Remark
 from fanstyle.crawler.importers.intake import Intake, opened_intake
 from fanstyle.crawler.importers.named_paths import NamedPaths
 from fanstyle.crawler.importers.remote import parsed_remotely
@@ -54,6 +55,7 @@ def import_paths(
     skipped: list[Skipped] = []
     remarks: list[Remark] = []
     intake: Intake | None = None
+    pan_authors = StoredAuthors(workspace)
     example = None
     has_taken = False
     with ExitStack() as stack:
@@ -62,20 +64,23 @@ def import_paths(
         for found in parsed_remotely(finds, cluster) if cluster else parsed(finds):
             if isinstance(found, Skipped):
                 skipped.append(found)
-                continue
-            if isinstance(found, Remark):
+            elif isinstance(found, Remark):
                 remarks.append(found)
-                continue
-            # Not before: a mistyped path must neither create a workspace nor move a practice one aside.
-            intake = intake or stack.enter_context(opened_intake(workspace, fandom))
-            try:
-                intake.take(found)
-            except BadInputError as error:
-                skipped.append(Skipped(found.place, str(error)))
-                continue
-            has_taken = True
-            if not example and isinstance(story := found.content, Story) and story.source == "folder":
-                example = found.place, story.author_name, story.fandom
+            elif isinstance(found, Authorship):
+                pan_authors.expect(found)
+            else:
+                # Not before: a mistyped path must neither create a workspace nor move a practice one aside.
+                intake = intake or stack.enter_context(opened_intake(workspace, fandom))
+                if isinstance(story := found.content, Story) and story.source == "pan":
+                    found = replace(found, content=pan_authors.credited(story))
+                try:
+                    intake.take(found)
+                except BadInputError as error:
+                    skipped.append(Skipped(found.place, str(error)))
+                    continue
+                has_taken = True
+                if not example and isinstance(story, Story) and story.source == "folder":
+                    example = found.place, story.author_name, story.fandom
         if intake is None or not has_taken:
             raise FanstyleError("\n".join(["Nothing could be imported.", *counted_by_cause(skipped)]))
         intake.finish()

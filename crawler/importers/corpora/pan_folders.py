@@ -13,7 +13,7 @@ from fanstyle.crawler.importers.corpora.pan_problems import (
     languages_in,
 )
 from fanstyle.crawler.importers.failures import FAILURES, cause_of
-from fanstyle.crawler.importers.inputs import Label, Member, Purpose, Remark
+from fanstyle.crawler.importers.inputs import Authorship, Label, Member, Outcome, Purpose, Remark
 
 
 class PanFolders:
@@ -22,7 +22,7 @@ class PanFolders:
     def __init__(self, members: Callable[[], Iterable[Member]], purpose: Purpose) -> None:
         self.labels: dict[Names, Label] = {}  # for one copy of each text
         self.settled: set[Names] = set()  # the files that need no reading: JSON, copies and what is left out
-        self.reports: list[Skipped | Remark] = []
+        self.reports: list[Outcome] = []
         problems = self._read_problems(members)
         if purpose == "disputed":
             self.settled -= {text.member.path for one in problems for text in one.texts if not text.is_known}
@@ -52,7 +52,7 @@ class PanFolders:
         return problems
 
     def _languages(self, collections: Iterable[Member]) -> dict[Names, str]:
-        languages = {}
+        languages: dict[Names, str] = {}
         for info in collections:
             self.settled.add(info.path)
             try:
@@ -73,6 +73,10 @@ class PanFolders:
                         text.story_id, *author, fandom, None, problem.language
                     )
         self.settled -= self.labels.keys()
+        by_author = defaultdict(list)
+        for label in self.labels.values():
+            by_author[label.author_id].append(label.story_id)
+        self.reports += [Authorship(tuple(story_ids)) for story_ids in by_author.values()]
         others = {text.story_id: text for one in problems for text in one.texts if text.story_id not in done}
         self.reports += [Remark(text.member.place, "left_out") for text in others.values()]
 

@@ -85,6 +85,17 @@ def test_problems_that_are_named_together_share_their_authors(importing):
     assert (result.stories, len(authors(importing)), result.skipped) == (8, 5, ())
 
 
+def test_a_later_collection_finds_its_authors_in_the_workspace(importing):
+    older = problem([{"Ash one.": "", "Ash two.": ""}, {"Birch one.": ""}], has_fandoms=False)
+    newer = problem([{"Cedar one.": "f1"}, {"Ash three.": "f1", "Ash two.": "f2"}])
+    importing.one("older.zip", zipped(older))
+    result = importing.one("newer.zip", zipped(newer))
+    assert (result.skipped, result.renumbered, len(authors(importing))) == ((), (), 3)
+    assert labels(importing)["Ash two."] == ("older/candidate00001", "f2", None)
+    assert labels(importing)["Ash three."] == ("older/candidate00001", "f1", None)
+    assert importing.one("older.zip", zipped(older)).changed == 0
+
+
 def test_a_header_beats_the_json_and_the_json_beats_the_look_of_a_table(importing):
     importing.all(problem([{txt_download(): "f1"}, {"author,fandom,text\na,f,t": "f1"}]))
     assert sorted(story.source for story in importing.stories().values()) == ["pan", "txt"]
