@@ -17,6 +17,8 @@ from fanstyle.core.storage.inventory import DamagedWorkspaceError, require_sound
 from fanstyle.core.versions import FORMAT_VERSION
 from fanstyle.core.workspace import Workspace
 from fanstyle.dataset.database import Connection, quoted_text, statement
+from fanstyle.dataset.grouping import group_corpus
+from fanstyle.dataset.merges import merges_for
 
 _TABLES_WITH_TEXT = ("raw_chapters", "raw_notes", "chapters")
 _WITH_VIEWS_OF_THEIR_OWN = ("raw_stories", "listings", "stories")
@@ -55,6 +57,7 @@ def refresh_database(workspace: Workspace) -> None:
         return
     try:
         with open_catalog(workspace) as connection:
+            group_corpus(connection, merges_for(workspace, None))
             _copy_tables(connection, workspace.database)
     except DamagedWorkspaceError as error:  # the command's own work is done, and did not need that shard
         log.warning("%s was not brought up to date. %s", workspace.database, error)

@@ -11,9 +11,12 @@ from fanstyle.core.errors import FanstyleError
 from fanstyle.core.workspace import Workspace
 from fanstyle.dataset.catalog import open_catalog, table_names
 from fanstyle.dataset.database import Connection
+from fanstyle.dataset.grouping import group_corpus
+from fanstyle.dataset.merges import merges_for
 
 _EXPLAIN = re.compile(r"\s*explain\s+(?:analy[sz]e\s+)?", re.IGNORECASE)
 _QUERY_START = re.compile(r"\s*(?:select|from|with|pivot)\b", re.IGNORECASE)
+_GROUPED_TABLES = re.compile("cells|authors|fandoms|merged_tags", re.IGNORECASE)
 _BATCH_ROWS = 2048
 
 
@@ -27,6 +30,8 @@ def run_query(workspace: Workspace, query: str) -> Iterator[pa.RecordBatchReader
             _require_reading(
                 connection, query[explain.end() :] if (explain := _EXPLAIN.match(query)) else query
             )
+            if _GROUPED_TABLES.search(query):  # grouping reads every shard
+                group_corpus(connection, merges_for(workspace, None))
             yield connection.sql(query).to_arrow_reader(_BATCH_ROWS)
         except BrokenPipeError:
             raise

@@ -8,17 +8,17 @@ import numpy as np
 import pytest
 
 import fanstyle
+from fanstyle.cleaning.story import RULES_VERSION
 from fanstyle.core.plans import read_plan
-from fanstyle.core.versions import FORMAT_VERSION
 from fanstyle.core.workspace import Workspace
 from fanstyle.crawler.store import StoryStore
-from tests.corpora import make_story, rows
+from tests.corpora import file_states, make_story, rows
 from tests.released.keeping import FORGOTTEN, KEPT, QUESTION, encoder_folder, table
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+@pytest.fixture(params=sorted(KEPT.glob("format-*.zip")), ids=lambda archive: archive.stem)
 def expected(request, tmp_path, monkeypatch):
-    shutil.unpack_archive(KEPT / f"format-{request.param}.zip", tmp_path)
+    shutil.unpack_archive(request.param, tmp_path)
     monkeypatch.chdir(tmp_path)
     return json.loads(Path("expected.json").read_text())
 
@@ -37,6 +37,28 @@ def test_the_splits_are_sound_and_the_results_can_be_reported(expected):
     assert (verified.instances, verified.faults) == (2, ())
     reported = {row.system for one in fanstyle.report().tables for row in one.rows}
     assert reported == {row["system"] for row in expected["tables"]["results"]}
+
+
+def test_benchmark_and_export_work_and_redo_nothing(expected):
+    before = file_states(Path("data"))
+    done = fanstyle.benchmark(systems=["svm", "encoder1", "invariant"], settings={"encoder1.epochs": 2}, workers=1)
+    assert (done.ran, done.standing, len(done.failed)) == (0, 6, 0)
+    for form in "parquet", "pan", "manifest":
+        assert fanstyle.export(form, format=form).instances == 2
+    assert file_states(Path("data")) == before
+    assert len(table("results")) == len(expected["tables"]["results"])
+
+
+def test_clean_and_sample_redo_nothing_unless_the_rules_changed_and_delete_no_result(expected):
+    def results():
+        return {path.read_bytes() for path in Path("data").rglob("predictions.parquet")}
+
+    files, scored = file_states(Path("data")), results()
+    has_new_rules = Workspace().state()["clean"]["rules_version"] != RULES_VERSION
+    assert fanstyle.clean(workers=1).shards_cleaned == (2 if has_new_rules else 0)
+    fanstyle.sample(experiments=["traditional", "zero-knowledge"], instances=1, workers=1)
+    assert has_new_rules or file_states(Path("data")) == files
+    assert results() == scored
 
 
 def test_the_encoder_gives_the_same_vectors(expected):

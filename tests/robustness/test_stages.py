@@ -95,8 +95,8 @@ def test_a_cut_raw_shard_is_named_and_can_be_imported_again(stage, folder, undis
     shard = raw_shards(Workspace(folder / "data"))[-1]
     shard.write_bytes(shard.read_bytes()[:-100])
     outcome = command(*STAGES[stage].split())
-    assert (outcome.status, shard.name in outcome.err, "delete it" in outcome.err) == (2, True, True)
-    shard.unlink()
+    assert (outcome.status, shard.name in outcome.err, "fanstyle repair" in outcome.err) == (2, True, True)
+    assert command("repair").status == 0
     assert command("import", "table.csv").status == 0
     assert_recovers(stage, folder, undisturbed)
 

@@ -14,8 +14,7 @@ _DIGITS = 20  # 80 bits: among ten million names, two are alike in one corpus of
 
 def load_key(workspace: Workspace) -> bytes:
     """The workspace's secret. It is made on first use, for which the workspace must be locked."""
-    state = workspace.state() if workspace.state_file.exists() else {}
-    if not (workspace.key_file.exists() or state.keys() & {"key", "clean"}):
+    if not (workspace.key_file.exists() or has_lost_key(workspace)):
         make_key(workspace)
     if (key := stored_key(workspace)) is None:
         cause = "damaged" if workspace.key_file.exists() else "missing"
@@ -24,6 +23,12 @@ def load_key(workspace: Workspace) -> bytes:
             f"run {workspace.command('repair')}, which gives every author and story a new pseudonym."
         )
     return key
+
+
+def has_lost_key(workspace: Workspace) -> bool:
+    state = workspace.state() if workspace.state_file.exists() else {}
+    has_had_one = workspace.key_file.exists() or "key" in state or "clean" in state
+    return has_had_one and stored_key(workspace) is None
 
 
 def stored_key(workspace: Workspace) -> bytes | None:
