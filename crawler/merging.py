@@ -8,10 +8,11 @@ from fanstyle.core.errors import BadInputError
 from fanstyle.core.files import Row
 from fanstyle.core.records.accounts import AO3, ORPHAN, accounts_of, ao3_author
 from fanstyle.core.records.sources import SOURCES
-from fanstyle.core.stories import OWN_SOURCES, Chapter, Note, Story, named_author, site_of
+from fanstyle.core.stories import OWN_SOURCES, TABLE_AUTHOR, Chapter, Note, Story, named_author, site_of
 
 SOURCE_RANKS = {name: source.rank for name, source in SOURCES.items()}
 _SOURCES = list(SOURCE_RANKS)
+_UNDIVIDED = "ao3scraper"  # its one chapter is the whole work, and so mixes with no other copy's
 
 # Old pages give only the day, and downloaders write their own time zone.
 _SAME_EDITION = timedelta(hours=36)
@@ -82,6 +83,9 @@ def as_stated(story: Story, fields: tuple[str, ...] = ("author_id", "fandom")) -
 
 def is_same_author(one: Story, other: Story) -> bool:
     one, other = as_stated(one), as_stated(other)
+    if one.author_id.startswith(TABLE_AUTHOR) != other.author_id.startswith(TABLE_AUTHOR):
+        numbers = {story.author_id.removeprefix(TABLE_AUTHOR) for story in (one, other)}
+        return len(numbers) == 1 or one.author_name == other.author_name
     return (
         one.author_id == other.author_id
         or named_author(one.author_name) == other.author_id
@@ -96,6 +100,11 @@ def require_same_author(one: Story, other: Story) -> None:
 
 
 def _merge_stated(stored: Story, incoming: Story) -> Story:
+    for undivided, divided in (incoming, stored), (stored, incoming):
+        if undivided.source == _UNDIVIDED != divided.source:
+            if divided.missing_chapters or _is_later(undivided, divided):
+                return _with_labels(undivided, divided)
+            return _with_labels(divided, undivided)
     for later, earlier in (incoming, stored), (stored, incoming):
         if _is_later(later, earlier):
             merged = _with_labels(_complete_from_earlier(later, earlier), earlier)
@@ -119,9 +128,11 @@ def _with_labels(story: Story, other: Story) -> Story:
         story = replace(story, fandom_address=story.fandom_address or other.fandom_address)
     if story.author_id == other.author_id or _is_named(other):
         return story
+    if other.author_id.startswith(TABLE_AUTHOR) and not _is_named(story):
+        return story
     if other.author_id == AO3 + ORPHAN:
         return replace(story, author_id=other.author_id, author_name=other.author_name)
-    if _is_named(story):
+    if _is_named(story) or story.author_id.startswith(TABLE_AUTHOR):
         is_ao3 = other.author_id.startswith(AO3)  # where the name is the account's, and never a pseud
         return replace(story, author_id=other.author_id, author_name=(other if is_ao3 else story).author_name)
     own, others = accounts_of(story.author_id), accounts_of(other.author_id)

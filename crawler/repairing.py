@@ -26,7 +26,12 @@ def give_up_lost_shards(workspace: Workspace) -> list[Path]:
 def _mend_links(shards: list[Path], workspace: Workspace) -> None:
     """Where a lost copy lay between two others, both would now count as current."""
     numbers = {None, *map(shard_number, shards)}
-    loose = {row["story_id"] for shard in shards for row in read_rows(shard, _LINK) if row["replaces"] not in numbers}
+    loose = {
+        row["story_id"]
+        for shard in shards
+        for row in read_rows(shard, _LINK)
+        if row["replaces"] not in numbers
+    }
     last_in: dict[str, int] = {}
     for shard in shards if loose else ():
         links = [row for row in read_rows(shard, _LINK) if row["story_id"] in loose]

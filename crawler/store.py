@@ -49,10 +49,12 @@ class StoryStore:
         # A nameless SQLite database spills to disk, so the index of millions of stories takes no memory.
         self._index = sqlite3.connect("", check_same_thread=False)
         self._index.execute(
-            f"CREATE TABLE copies ({', '.join(_INDEXED)}, site, assumed, shard, position, UNIQUE (story_id))"
+            f"CREATE TABLE copies ({', '.join(_INDEXED)}, site, assumed, is_incomplete, shard, position, UNIQUE (story_id))"
         )
         for number, shard in self._shards.items():
-            rows = read_rows(shard, [*_INDEXED, "assumed", "fandom_address"])  # format 1 lacks the last two
+            rows = read_rows(
+                shard, [*_INDEXED, "missing_chapters", "assumed", "fandom_address"]
+            )  # format 1 lacks the last two
             self._index_rows(number, rows)
             for row in rows:
                 if row.get("fandom_address") and row["fandom"]:
@@ -120,6 +122,11 @@ class StoryStore:
         query = "SELECT story_id FROM copies WHERE shard > ?"
         return (story_id for (story_id,) in self._index.execute(query, (self._last_inherited,)))
 
+    def labels(self) -> sqlite3.Cursor:
+        """Each committed story's id, whether it is changed and incomplete, its author and its fandom."""
+        query = "SELECT story_id, shard > ?, is_incomplete, author_id, author_name, fandom FROM copies"
+        return self._index.execute(query, (self._last_inherited,))
+
     def select(self, query: str, *parameters: object) -> sqlite3.Cursor:
         """Ask the table `copies`, which has a row of labels for each committed story."""
         return self._index.execute(query, parameters)
@@ -150,13 +157,14 @@ class StoryStore:
                 *(row[name] for name in _INDEXED),
                 site_of(row["story_id"], row["source"]),
                 " ".join(row.get("assumed") or ()),
+                bool(row["missing_chapters"]),
                 shard,
                 position,
             )
             for position, row in enumerate(rows)
         )
         self._index.executemany(
-            f"INSERT OR REPLACE INTO copies VALUES ({'?, ' * len(_INDEXED)}?, ?, ?, ?)", entries
+            f"INSERT OR REPLACE INTO copies VALUES ({'?, ' * len(_INDEXED)}?, ?, ?, ?, ?)", entries
         )
 
     def _row_group(self, shard: int, group: int) -> pa.Table:

@@ -13,6 +13,7 @@ from fanstyle.core.records.sources import SOURCES
 from fanstyle.core.shards import LISTING_SHARDS, raw_shards
 from fanstyle.core.stories import OWN_SOURCES, Story, site_of
 from fanstyle.core.workspace import Workspace
+from fanstyle.crawler.chapter_counts import raise_to_listed
 from fanstyle.crawler.importers.fandom_names import FandomNames
 from fanstyle.crawler.importers.identity import GivenIds, is_version_of, spare_id
 from fanstyle.crawler.importers.inputs import Found
@@ -58,9 +59,8 @@ class Intake:
         self._ledger = ledger
         self._spellings = Spellings(ledger)
         ledger.execute("CREATE TABLE listed (content TEXT PRIMARY KEY)")
-        ledger.execute(
-            "CREATE TABLE stories (story_id TEXT PRIMARY KEY, is_incomplete, author_id, author_name, fandom)"
-        )
+        ledger.execute("CREATE TABLE stories (story_id TEXT PRIMARY KEY)")
+        ledger.execute("CREATE TABLE labels (is_changed, is_incomplete, author_id, author_name, fandom)")
         ledger.execute(
             "CREATE TABLE chapters (story_id, chapter, source, UNIQUE (story_id, chapter, source))"
         )
@@ -74,7 +74,7 @@ class Intake:
         else:
             self._names.keep(found.content.names.values())
 
-    def finish(self) -> tuple[int, int, int]:
+    def finish(self) -> None:
         """Commit. What came later, even in a later import, counts as much as what came before."""
         self._commit_listings()
         self._names.save()
@@ -82,25 +82,28 @@ class Intake:
         self._revise(from_listings(self._workspace, self._store))
         self._revise(from_names(self._store))
         self._revise(self._misjudged_crossovers())
+        raise_to_listed(self._store, self._workspace)
+        self._store.commit()
         self._spellings.warn()
         if self._forgotten:
             log.info("Texts left out because they are forgotten in this workspace: %d.", self._forgotten)
         if self._replaced:
             log.info("Texts that replaced an earlier version of themselves: %d.", self._replaced)
-        tally = self.tally()
-        return tally.stories, tally.changed, tally.incomplete
 
     def tally(self) -> Tally:
         """Of the stories that were read, as `finish` has left them."""
-        stories, incomplete, authors, fandoms, with_fandom = self._ledger.execute(
-            "SELECT count(*), total(is_incomplete), count(DISTINCT author_id), count(DISTINCT fandom), "
-            "count(fandom) FROM stories"
+        self._ledger.execute("DELETE FROM labels")
+        read = (labels for story_id, *labels in self._store.labels() if self._was_read(story_id))
+        self._ledger.executemany("INSERT INTO labels VALUES (?, ?, ?, ?, ?)", read)
+        stories, changed, incomplete, authors, fandoms, with_fandom = self._ledger.execute(
+            "SELECT count(*), total(is_changed), total(is_incomplete), count(DISTINCT author_id), "
+            "count(DISTINCT fandom), count(fandom) FROM labels"
         ).fetchone()
         shared = namesakes(self._store)
-        names = self._ledger.execute("SELECT DISTINCT author_name FROM stories ORDER BY 1") if shared else ()
+        names = self._ledger.execute("SELECT DISTINCT author_name FROM labels ORDER BY 1") if shared else ()
         return Tally(
             stories=stories,
-            changed=sum(map(self._was_read, self._store.changed_ids())),
+            changed=int(changed),
             incomplete=int(incomplete),
             authors=authors,
             fandoms=fandoms,
@@ -161,14 +164,11 @@ class Intake:
         return merge(without_revised_chapters(stored, story, first_seen), story)
 
     def _count(self, story: Story) -> None:
-        entry = story.story_id, bool(story.missing_chapters), story.author_id, story.author_name, story.fandom
-        self._ledger.execute("INSERT OR REPLACE INTO stories VALUES (?, ?, ?, ?, ?)", entry)
+        self._ledger.execute("INSERT OR IGNORE INTO stories VALUES (?)", (story.story_id,))
 
     def _revise(self, stories: Iterator[Story]) -> None:
         for story in stories:
             self._store.put(story)
-            if self._was_read(story.story_id):
-                self._count(story)
         self._store.commit()
 
     def _take_listing(self, listing: Listing, place: str) -> None:

@@ -41,7 +41,9 @@ def test_the_splits_are_sound_and_the_results_can_be_reported(expected):
 
 def test_benchmark_and_export_work_and_redo_nothing(expected):
     before = file_states(Path("data"))
-    done = fanstyle.benchmark(systems=["svm", "encoder1", "invariant"], settings={"encoder1.epochs": 2}, workers=1)
+    done = fanstyle.benchmark(
+        systems=["svm", "encoder1", "invariant"], settings={"encoder1.epochs": 2}, workers=1
+    )
     assert (done.ran, done.standing, len(done.failed)) == (0, 6, 0)
     for form in "parquet", "pan", "manifest":
         assert fanstyle.export(form, format=form).instances == 2

@@ -25,7 +25,11 @@ def unpacked(folder):
 
 def upgraded(workspace):
     with workspace.locked():
-        return workspace.state(), workspace.inventory.read_text(), sorted(one.name for one in workspace.root.iterdir())
+        return (
+            workspace.state(),
+            workspace.inventory.read_text(),
+            sorted(one.name for one in workspace.root.iterdir()),
+        )
 
 
 def test_every_format_has_its_steps():

@@ -49,7 +49,10 @@ def workspace(sound, tmp_path, monkeypatch):
 def assert_refused(command, commands, *words):
     for arguments in commands:
         outcome = command(*arguments)
-        assert (outcome.status, all(word in outcome.err for word in words)) == (2, True), (arguments, outcome.err)
+        assert (outcome.status, all(word in outcome.err for word in words)) == (2, True), (
+            arguments,
+            outcome.err,
+        )
 
 
 @DAMAGES

@@ -9,7 +9,9 @@ from tests.corpora import make_story, rows
 
 
 def fill(data, table):
-    table.write_text(f'author,fandom,text\nAnn,Sea,"{make_story(101, 0, 0).chapters[0].text.replace(chr(34), "")}"')
+    table.write_text(
+        f'author,fandom,text\nAnn,Sea,"{make_story(101, 0, 0).chapters[0].text.replace(chr(34), "")}"'
+    )
     fanstyle.import_(table, data=data)
     fanstyle.clean(data=data, workers=1)
 
@@ -41,4 +43,7 @@ def test_a_folder_of_its_own_is_closed(tmp_path, exists):
 def test_among_the_users_files_only_its_own_entries_are_closed(tmp_path):
     (data := tmp_path / "data").mkdir()
     fill(data, data / "t.csv")
-    assert {path.name for path in (data, *data.glob("[!.]*")) if path.stat().st_mode & 0o077} == {"data", "t.csv"}
+    assert {path.name for path in (data, *data.glob("[!.]*")) if path.stat().st_mode & 0o077} == {
+        "data",
+        "t.csv",
+    }

@@ -10,7 +10,11 @@ def repair(data: flags.Data = None) -> None:
     """Go on without raw shards or a key that are lost for good."""
     repaired = fanstyle.repair(data=data)
     if repaired.shards:
-        say("\n  ".join(["These shards were missing or damaged, and are given up:", *map(str, repaired.shards)]))
+        say(
+            "\n  ".join(
+                ["These shards were missing or damaged, and are given up:", *map(str, repaired.shards)]
+            )
+        )
         say("Import or crawl their stories again. Until then, one that they corrected has its earlier text.")
     if repaired.has_new_key:
         say("The key was lost, and there is a new one. Every author and story gets a new pseudonym.")

@@ -12,6 +12,7 @@ from fanstyle.core.records.sources import SOURCES
 # The user's own texts, under ids that the user chose. The site's conventions say nothing about them.
 OWN_SOURCES = tuple(name for name, source in SOURCES.items() if source.is_own)
 FICTIONPRESS = "fictionpress:"  # before its ids: it has the site's markup, but numbers of its own
+TABLE_AUTHOR = "table:"  # before the ids that a table gives its authors
 
 
 def named_author(name: str) -> str:

@@ -106,7 +106,9 @@ def test_only_a_near_copy_replaces(importing, name, text, is_correction):
 
 
 def test_likeness_needs_no_spaces_between_words():
-    one, other = ("".join(chr(0x4E00 + n) for n in random.Random(seed).choices(range(99), k=300)) for seed in "ab")
+    one, other = (
+        "".join(chr(0x4E00 + n) for n in random.Random(seed).choices(range(99), k=300)) for seed in "ab"
+    )
     one_edited = one[:100] + "的" + one[101:]
     likenesses = [likeness(copy(texts={1: one}), copy(texts={1: text})) for text in (one_edited, other)]
     assert [round(share) for share in likenesses] == [1, 0]
@@ -151,7 +153,7 @@ def test_a_copy_takes_its_author_and_fandom_from_another(in_any_order, updated):
 
 def test_a_copy_takes_its_author_and_fandom_from_a_listing(in_any_order):
     row = ListedStory("7", "42", "Ash & Sun", True, None, None, None, None)
-    listing = replace(Listing.__new__(Listing), **{**dict.fromkeys(Listing.__annotations__), "stories": (row,)})
+    listing = Listing((row,), None, 1)
     story = in_any_order(copy(author_id="name:quill", fandom=None), listing, fandom="Flag")["7"]
     assert (story.author_id, story.fandom, story.is_crossover) == ("42", "Ash & Sun", True)
 
@@ -192,6 +194,18 @@ def test_pages_of_a_work_join_with_their_notes_and_co_authors(in_any_order):
     story = in_any_order(page("ao3_page", 1, "A"), page("ao3_page", 2, "A,B"), page("epub", 1, "A"))["ao3:9"]
     assert [note.text for note in story.notes] == ["ao3_page 1", "ao3_page 2"]
     assert (story.author_id, story.missing_chapters) == ("ao3:A,B", [])
+
+
+@pytest.mark.parametrize(("count", "source"), [(2, "epub"), (3, "ao3scraper")])
+def test_an_undivided_work_yields_only_to_a_complete_download(in_any_order, count, source):
+    divided = copy("epub", "ao3:9", "ao3:quill", texts={1: prose(1), 2: prose(2)}, site_chapters=count)
+    story = in_any_order(divided, copy("ao3scraper", "ao3:9", "ao3:quill"))["ao3:9"]
+    assert {chapter.source for chapter in story.chapters} == {source}
+
+
+def test_the_sites_account_outranks_a_tables_author_id(in_any_order):
+    stories = in_any_order(copy(), copy("table", author_id="table:42", name="Q"))
+    assert [story.author_id for story in stories.values()] == ["42"]
 
 
 def test_commas_make_a_crossover_only_on_fanfiction_net(in_any_order):
