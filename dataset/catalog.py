@@ -1,6 +1,8 @@
 """A workspace as SQL tables: views over its Parquet files, and their copy in corpus.duckdb."""
 
 import logging
+import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from fanstyle.core import schemas
-from fanstyle.core.connections import connect, literal_path, plain_path
+from fanstyle.core.connections import connect, literal_path
 from fanstyle.core.digests import digest
 from fanstyle.core.files import remove, replacing
 from fanstyle.core.instances import finished_jobs
@@ -69,19 +71,21 @@ def _copy_tables(connection: Connection, database: Path) -> None:
     """The copy joins pseudonyms to names, so it and its log are written in a private folder."""
     folder = database.with_name(f".{database.stem}.partial")
     remove(folder)
-    folder.mkdir(0o700)
+    if "?" in str(folder.resolve()):  # DuckDB cannot name a log there, even by way of a link
+        folder = Path(tempfile.mkdtemp(prefix="fanstyle-"))
+    folder.mkdir(0o700, exist_ok=True)
     try:
         with replacing(database) as draft:
             copy = folder / database.name
             tables = [name for name in table_names(connection) if name not in _TABLES_WITH_TEXT]
-            place = quoted_text(str(plain_path(copy)))
+            place = quoted_text(str(copy.resolve()))
             connection.execute(f"ATTACH {place} AS copy (STORAGE_VERSION 'v1.0.0')")
             for name in tables:
                 connection.execute(f"CREATE TABLE copy.{name} AS FROM memory.main.{name}")
             connection.execute(f"CREATE TABLE copy.format AS SELECT {FORMAT_VERSION} AS format_version")
             connection.execute("DETACH copy")
             copy.chmod(0o600)
-            copy.replace(draft)
+            shutil.move(copy, draft)
     finally:
         remove(folder)
 

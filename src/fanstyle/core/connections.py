@@ -39,24 +39,20 @@ def connect(**settings: str) -> Iterator[duckdb.DuckDBPyConnection]:
 
 def literal_path(path: Path) -> str:
     """DuckDB takes every path for a pattern, and `data [old]` is a folder's name."""
-    return glob.escape(str(plain_path(path)))
+    return glob.escape(str(_plain_path(path)))
 
 
-def plain_path(path: Path) -> Path:
-    """DuckDB takes `?` for the start of options and a backslash for a separator. A link leads past them."""
+def _plain_path(path: Path) -> Path:
+    """In a pattern DuckDB takes a backslash for a separator, so a link has to lead past it."""
     path = path.absolute()
-    if os.name == "nt" or not _is_misread(str(path)):
+    if os.name == "nt" or "\\" not in str(path):
         return path
-    target = next(one for one in (path, *path.parents) if _is_misread(one.name))
-    suffixes = "".join(suffix for suffix in target.suffixes if not _is_misread(suffix))
+    target = next(one for one in (path, *path.parents) if "\\" in one.name)
+    suffixes = "".join(suffix for suffix in target.suffixes if "\\" not in suffix)
     link = Path(_links().name, digest(str(target)) + suffixes)
     if not link.is_symlink():
         link.symlink_to(target)
     return link / path.relative_to(target)
-
-
-def _is_misread(name: str) -> bool:
-    return "?" in name or "\\" in name
 
 
 @cache
