@@ -1,4 +1,4 @@
-"""The site's pages in a web archive."""
+"""Pages of fanfiction.net and of Archive of Our Own in a web archive."""
 
 import re
 from dataclasses import replace
@@ -8,11 +8,14 @@ from warcio.archiveiterator import WARCIterator
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParserException
 
+from fanstyle.core.decoding import decode
 from fanstyle.core.errors import BadInputError, Skipped
 from fanstyle.core.stories import Story
 from fanstyle.crawler.importers.archives.warc_bodies import WarcRecord, body_of
 from fanstyle.crawler.importers.inputs import Finds, Found, InputFile
-from fanstyle.crawler.pages import Page, links, read_page
+from fanstyle.crawler.importers.saved_pages import read_saved_page
+from fanstyle.crawler.pages import Page, links
+from fanstyle.crawler.pages.markup import MAX_PAGE_BYTES
 
 # An archive also holds reviews, pictures and scripts, which are nothing to report.
 _WANTED = (
@@ -21,6 +24,7 @@ _WANTED = (
     links.FANDOM,
     links.CROSSOVER,
     re.compile(rf"/(?:{'|'.join(links.SECTIONS)}|search)/?$|/crossovers/|/read\.php$"),
+    re.compile(r"archiveofourown\.org(?:/collections/[^/]+)?(?:/(?:works|chapters)/[0-9]+){1,2}/?$"),
 )
 _NOT_A_PAGE = re.compile(r"image/|text/css|.*(javascript|json|rss|atom)")
 
@@ -74,10 +78,12 @@ def _is_wanted(record: WarcRecord, address: str) -> bool:
 def _page(record: WarcRecord, body: bytes) -> Page:
     if (status := _status(record)) != "200":
         raise BadInputError(f"the site answered with status {status}")
-    page = read_page(body, "warc")
+    if len(body) > MAX_PAGE_BYTES:
+        raise BadInputError(f"it is larger than {MAX_PAGE_BYTES >> 20} MiB, the limit for a page")
+    page = read_saved_page(decode(body), "warc")
     if not isinstance(page, Story):
         return page
-    return replace(page, chapters=(replace(page.chapters[0], captured=_date(record)),))
+    return replace(page, chapters=tuple(replace(one, captured=_date(record)) for one in page.chapters))
 
 
 def _status(record: WarcRecord) -> str:
