@@ -1,8 +1,9 @@
 """What the spiders of one crawl share, and what of it is committed so that a later crawl can go on."""
 
 import time
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
+from functools import cached_property
 
 from scrapy.robotstxt import RobotParser
 
@@ -10,10 +11,11 @@ from fanstyle.core.digests import digest
 from fanstyle.core.errors import Skipped
 from fanstyle.core.files import Row, replacing
 from fanstyle.core.parquet import read_rows
-from fanstyle.core.shards import LISTING_SHARDS, UNRECOGNISED_PAGES
+from fanstyle.core.shards import LISTING_SHARDS, UNRECOGNISED_PAGES, raw_shards
 from fanstyle.core.workspace import Workspace
 from fanstyle.crawler.order import Order
 from fanstyle.crawler.pace import Pace
+from fanstyle.crawler.pages.links import FANDOM, fandom_address
 from fanstyle.crawler.pages.listing import ListedStory
 from fanstyle.crawler.retries import Retries
 from fanstyle.crawler.store import StoryStore, write_listings
@@ -85,12 +87,24 @@ class Visit:
     def note(self, stories: tuple[ListedStory, ...], path: str) -> int:
         """Take down the rows of a listing; say how many stories are new to this crawl."""
         known = len(self.wanted)
+        if stories and FANDOM.match(path):
+            label = self._listed_labels.setdefault(fandom_address(path), stories[0].fandom)
+            stories = tuple(one if one.is_crossover else replace(one, fandom=label) for one in stories)
         for story in stories:
             is_forgotten = self.store.forgotten.covers(story.story_id, story.author_id)
             if self.wanted.get(story.story_id) != story and not is_forgotten:
                 self._unsaved_rows.append(asdict(story) | {"found_at": path})
                 self.wanted[story.story_id] = story
         return len(self.wanted) - known
+
+    @cached_property
+    def _listed_labels(self) -> dict[str | None, str]:
+        """By address, the name that a fandom's listing had first: a renamed fandom is still one."""
+        labels: dict[str, str] = {}
+        for shard in raw_shards(self.workspace, LISTING_SHARDS):
+            for row in read_rows(shard, ("found_at", "fandom")):
+                labels.setdefault(row["found_at"], row["fandom"])
+        return {fandom_address(path): label for path, label in reversed(labels.items()) if FANDOM.match(path)}
 
     def keep_page(self, body: bytes) -> str:
         """Save a page that was not understood, and say where."""

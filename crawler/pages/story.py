@@ -77,6 +77,7 @@ class _DesktopPage:
             author_name=label(author),
             title=self.title(fandom),
             fandom=label(fandom),
+            fandom_address=links.fandom_address(fandom.get("href")),
             is_crossover=bool(links.CROSSOVER.search(fandom.get("href")))
             or is_crossover_shelf(label(fandom)),
             chapters=(Chapter(number, text, source, title, rules),),
