@@ -10,10 +10,10 @@ from fanstyle.core.decoding import plain_line_ends
 from fanstyle.core.delimited import plain_name
 from fanstyle.core.errors import BadInputError
 from fanstyle.core.records import ao3scraper
-from fanstyle.core.records.accounts import ANONYMOUS, AO3, TABLE
+from fanstyle.core.records.accounts import ANONYMOUS, AO3
 from fanstyle.core.records.fandoms import is_crossover
 from fanstyle.core.records.ratings import rating_of
-from fanstyle.core.stories import Chapter, Story, named_author
+from fanstyle.core.stories import TABLE_AUTHOR, Chapter, Story, named_author
 from fanstyle.crawler.importers.inputs import Purpose
 from fanstyle.crawler.pages.details import MAX_CHAPTERS
 
@@ -100,7 +100,7 @@ def _author_id(cell: str) -> str:
     if profile := _PROFILE.search(cell):
         return profile["number"] or AO3 + unquote(profile["account"])
     # In an id, a comma would part co-writers.
-    return cell if _PREFIXED.fullmatch(cell) else TABLE + cell.replace(",", "%2C")
+    return cell if _PREFIXED.fullmatch(cell) else TABLE_AUTHOR + cell.replace(",", "%2C")
 
 
 def _flag(cell: str) -> bool:
