@@ -20,10 +20,10 @@ def rules_in(body: bytes) -> str:
     if text.lstrip().startswith("<") or "FanFiction.Net Error Type" in text:
         raise_site_message(parse_html(body))
         raise TemporaryFaultError("a web page came in its place")
-    return text
+    return _with_exact_agents(text)
 
 
-def with_exact_agents(rules: str) -> str:
+def _with_exact_agents(rules: str) -> str:
     """A group is ours only under our whole name (RFC 9309). Protego would take one for `fan` too."""
     lines = []
     for line in rules.splitlines():
@@ -35,7 +35,7 @@ def with_exact_agents(rules: str) -> str:
 
 def required_delay(rules: str) -> float:
     """The longest that Crawl-delay and Request-rate ask of this crawler, in seconds."""
-    rules = with_exact_agents(rules)
+    rules = _with_exact_agents(rules)
     rate = Protego.parse(rules).request_rate(BOT_NAME)
     return max([0.0, *_crawl_delays(rules), rate.seconds / rate.requests if rate and rate.requests else 0])
 

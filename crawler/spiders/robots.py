@@ -8,7 +8,7 @@ from scrapy.robotstxt import ProtegoRobotParser
 
 from fanstyle.core.errors import BadInputError, SiteRefusedError
 from fanstyle.crawler.pages.faults import GoneError
-from fanstyle.crawler.robots_txt import required_delay, reserved_rights, rules_in, with_exact_agents
+from fanstyle.crawler.robots_txt import required_delay, reserved_rights, rules_in
 from fanstyle.crawler.spiders.polite import PoliteSpider, raise_if_challenge, refuse_long_pause
 
 log = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ async def read_rules(spider: PoliteSpider) -> None:
     visit = spider.visit
     visit.robots = None
     rules = await _fetch_rules(spider)
-    visit.robots = ProtegoRobotParser(with_exact_agents(rules).encode(), spider)
+    visit.robots = ProtegoRobotParser(rules.encode(), spider)
     visit.robots_expire = time.time() + _RULES_LAST_SECONDS
     visit.pace.require(required_delay(rules))
     visit.record_pace()
