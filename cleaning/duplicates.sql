@@ -1,15 +1,18 @@
--- Each story of which an earlier copy exists, with the file that holds its fingerprint and the reason.
+-- Pairs of a story and an earlier copy of it, each with the file that holds its fingerprint.
 -- "Earlier" is by date and then by id, so that the order of imports and shards makes no difference.
 WITH fingerprints AS NOT MATERIALIZED (
     FROM read_parquet($files, filename = true, hive_partitioning = false)
 ),
 ranked AS MATERIALIZED (
-    SELECT filename, story_id, author_id, digest,
+    SELECT filename, story_id, author_id, digest, shingles,
         row_number() OVER (ORDER BY published NULLS LAST, length(story_id), story_id) AS rank
     FROM fingerprints
 ),
 same_words AS MATERIALIZED (
-    SELECT story_id, rank, min(rank) OVER (PARTITION BY digest) AS original FROM ranked
+    SELECT story_id, rank,
+        min(rank) OVER (PARTITION BY digest) AS original,
+        min(rank) OVER (PARTITION BY digest, author_id) AS own_original
+    FROM ranked
 ),
 -- Locality-sensitive hashing: stories that agree in both bins of some band share a bucket.
 bands AS MATERIALIZED (
@@ -18,7 +21,7 @@ bands AS MATERIALIZED (
         FOR bin IN range(1, 128, 2) IF signature[bin] > 0 OR signature[bin + 1] > 0
     ]) AS bucket
     FROM fingerprints JOIN same_words USING (story_id)
-    WHERE rank = original
+    WHERE rank = own_original
 ),
 crowded AS (
     FROM bands SEMI JOIN (SELECT bucket FROM bands GROUP BY bucket HAVING count(*) > 1) USING (bucket)
@@ -32,7 +35,7 @@ candidates AS MATERIALIZED (
     SELECT rank, original FROM neighbours WHERE original < rank GROUP BY ALL HAVING count(*) >= 2
 ),
 signatures AS MATERIALIZED (
-    SELECT rank, shingles, signature
+    SELECT rank, fingerprints.shingles, signature
     FROM fingerprints JOIN (
         FROM ranked SEMI JOIN (SELECT unnest([rank, original]) AS rank FROM candidates) USING (rank)
     ) USING (story_id)
@@ -50,13 +53,16 @@ compared AS (
     JOIN signatures AS earlier ON earlier.rank = candidates.original
 ),
 copies AS (
-    SELECT rank, original, 'duplicate' AS reason FROM same_words WHERE original < rank
+    SELECT rank, if(own_original < rank, own_original, original) AS original, 'duplicate' AS reason
+    FROM same_words WHERE original < rank
     UNION ALL
-    SELECT rank, min(original), 'near_duplicate' FROM compared
+    SELECT rank, original, 'near_duplicate' FROM compared
     WHERE jaccard >= 0.5 OR (jaccard >= 0.25 AND contained >= 0.8)
-    GROUP BY rank
 )
-SELECT copy.filename, copy.story_id, if(copy.author_id = earlier.author_id, reason, 'repost')
+SELECT
+    (copy.rank, copy.shingles, copy.author_id, copy.story_id, copy.filename),
+    (earlier.rank, earlier.shingles, earlier.author_id, earlier.story_id, earlier.filename),
+    reason
 FROM copies
 JOIN ranked AS copy ON copy.rank = copies.rank
 JOIN ranked AS earlier ON earlier.rank = copies.original

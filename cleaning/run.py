@@ -13,6 +13,7 @@ from fanstyle.core.digests import digest
 from fanstyle.core.files import Row, discard, remove
 from fanstyle.core.pseudonyms import load_key
 from fanstyle.core.shards import raw_digest, raw_shards, require_stories, shard_number, superseded_stories
+from fanstyle.core.storage.inventory import discard_damaged_clean, record_shards
 from fanstyle.core.workers import run_units
 from fanstyle.core.workspace import Workspace
 
@@ -32,6 +33,7 @@ def clean_workspace(workspace: Workspace, options: CleanOptions, workers: int | 
     require_stories(workspace)
     settings = settings_of(options)
     jobs = _jobs(workspace, options, settings)
+    discard_damaged_clean(workspace)
     standing = _standing_folders(workspace)
     stale = [job for job in jobs if job.stem not in standing]
     run_units(clean_shard, stale, label="Cleaning", workers=workers)
@@ -44,6 +46,7 @@ def clean_workspace(workspace: Workspace, options: CleanOptions, workers: int | 
             "rules_version": RULES_VERSION,
         }
     )
+    record_shards(workspace)
     for leftover in list(workspace.clean.glob(".[0-9]*")):  # of a run that was killed
         remove(leftover)
     for outdated in set(workspace.clean.glob("[0-9]*")).difference(folders):

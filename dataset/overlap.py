@@ -1,21 +1,18 @@
 """Near-duplicate chunks: a repost, a recap, or a tale that two collections both hold."""
 
-import re
-import zlib
 from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fanstyle.core.shingles import shingles_of
+
 SHINGLE_WORDS = 8
 # Under a half, since a copied chunk may straddle two chunks of the other split.
 NEAR_DUPLICATE_SHARE = 0.4
 
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
-_ASCII_WORDS = bytes(code if _WORD.match(chr(code)) else ord(" ") for code in range(256))
 _SIEVE_BITS = 24
-_ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class SeenText:
@@ -41,13 +38,4 @@ class SeenText:
 
 @lru_cache(maxsize=4096)  # a chunk is first tested, then added
 def _shingles(text: str) -> NDArray[np.uint64]:
-    """A text of fewer than eight words has none."""
-    if text.isascii():
-        words = text.lower().encode().translate(_ASCII_WORDS).split()
-    else:
-        words = " ".join(_WORD.findall(text.lower())).encode().split()
-    hashes = np.fromiter(map(zlib.crc32, words), np.uint64, len(words))
-    shingles = np.zeros(max(0, len(words) - SHINGLE_WORDS + 1), np.uint64)
-    for offset in range(SHINGLE_WORDS):
-        shingles = (shingles + hashes[offset : offset + len(shingles)]) * _ODD_MULTIPLIER
-    return shingles
+    return shingles_of(text, SHINGLE_WORDS)

@@ -11,6 +11,7 @@ from fanstyle.core.files import Row, replacing, write_json
 from fanstyle.core.instances import MANIFEST, Instance, discard_instance, summarise
 from fanstyle.core.parquet import write_parquet
 from fanstyle.core.schemas import SPLIT
+from fanstyle.core.set_aside import set_instance_aside
 from fanstyle.core.versions import FORMAT_VERSION
 from fanstyle.core.workers import run_units
 from fanstyle.core.workspace import Workspace
@@ -52,7 +53,7 @@ def stands(folder: Path, key: str) -> bool:
 def discard_stale(workspace: Workspace, folders: set[Path]) -> None:
     """A sampling's instances are averaged together, so they must all come from one corpus."""
     for folder in sorted(folders):
-        log.warning("%s was sampled from an earlier corpus, and is gone with its results.", folder)
+        log.warning("%s was sampled from an earlier corpus, and is set aside with its results.", folder)
         discard_instance(workspace, folder)
 
 
@@ -95,7 +96,17 @@ def write_instance(folder: Path, description: Row, splits: dict[str, list[Row]])
         "splits": summaries,
         "data": digest(summaries),
     }
+    workspace = Workspace(folder.parents[2])
+    if (workspace.results / folder.parent.name / folder.name).exists() and not _has_chunks(folder, manifest):
+        set_instance_aside(workspace, folder)  # its text tells `forget` what those results were made from
     with replacing(folder) as draft:
         for split, rows in splits.items():
             write_parquet(draft / f"{split}.parquet", rows, SPLIT)
         write_json(draft / MANIFEST, manifest)
+
+
+def _has_chunks(folder: Path, manifest: Row) -> bool:
+    try:
+        return bool(Instance.read(folder).manifest["data"] == manifest["data"])
+    except (OSError, FanstyleError):
+        return False

@@ -1,4 +1,4 @@
-"""Checks exported splits against their manifests and their layouts. It needs the splits and nothing else."""
+"""Checks exported splits against their manifests and their layouts. The corpus need not be present."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,13 +8,15 @@ from pathlib import Path
 from fanstyle.core.background import Background, background_manifests
 from fanstyle.core.errors import FanstyleError, Skipped
 from fanstyle.core.files import Row
-from fanstyle.core.instances import SPLITS, Instance, summarise
+from fanstyle.core.instances import MANIFEST, SPLITS, Instance, instance_folders, require_instances, summarise
 from fanstyle.core.pan import PAN
 from fanstyle.core.parquet import read_rows
 from fanstyle.core.schemas import SPLIT
 from fanstyle.core.sizes import Sizes
-from fanstyle.core.tokens import count_tokens
+from fanstyle.core.staleness import Staleness
+from fanstyle.core.tokens import is_chunk
 from fanstyle.core.workers import run_units
+from fanstyle.core.workspace import Workspace
 from fanstyle.dataset.choosing import Choice
 from fanstyle.dataset.folds import LEAVE_ONE_OUT
 from fanstyle.dataset.layouts import layout_of
@@ -30,11 +32,37 @@ class Verified:
     backgrounds: int = 0
 
 
-def verify_instances(instances: Sequence[Instance], workers: int | None) -> Verified:
-    found = run_units(_faults, instances, label="Verifying", workers=workers)
-    paths = background_manifests(instances[0].folder.parents[1])
-    found += [[Skipped(str(path), cause) for cause in _background_faults(path, instances)] for path in paths]
-    return Verified(len(instances), tuple(fault for faults in found for fault in faults), len(paths))
+def verify_instances(workspace: Workspace, experiments: Sequence[str], workers: int | None) -> Verified:
+    folders = [
+        one for one in instance_folders(workspace) if not experiments or one.parent.name in experiments
+    ]
+    if not folders or set(experiments) - {folder.parent.name for folder in folders}:
+        require_instances(workspace, experiments)
+    instances, faults = [], []
+    for folder in folders:
+        try:
+            instances.append(Instance.read(folder))
+        except FileNotFoundError:
+            faults.append(Skipped(str(folder), f"it has lost its {MANIFEST}. Sample it again, or delete it"))
+        except FanstyleError as error:
+            faults.append(Skipped(str(folder), str(error)))
+    faults += (
+        fault
+        for found in run_units(_faults, instances, label="Verifying", workers=workers)
+        for fault in found
+    )
+    paths = background_manifests(workspace.splits)
+    faults += (Skipped(str(path), cause) for path in paths for cause in _background_faults(path, instances))
+    for chunks in sorted(workspace.splits.glob("background*.parquet")):
+        if chunks.with_suffix(".json") not in paths:
+            faults.append(Skipped(str(chunks), "it has lost its manifest. `fanstyle sample` makes it again"))
+    staleness = Staleness(workspace)
+    stale = [
+        *(one.folder for one in filter(staleness.of_instance, instances)),
+        *filter(staleness.of_background, paths),
+    ]
+    faults += (Skipped(str(place), staleness.cause("it")) for place in stale)
+    return Verified(len(folders), tuple(faults), len(paths))
 
 
 def _background_faults(path: Path, instances: Sequence[Instance]) -> Iterator[str]:
@@ -120,7 +148,7 @@ def _wrong_fold(instance: Instance, splits: Splits) -> Iterator[str]:
 
 def _wrong_chunks(size: int | None, splits: Splits) -> Iterator[str]:
     for split, rows in splits.items():
-        if size and (wrong := sum(count_tokens(row["text"]) != size for row in rows)):
+        if size and (wrong := sum(not is_chunk(row["text"], size) for row in rows)):
             yield f"{split} has {wrong} chunks that are not {size} tokens long"
         if twice := len(rows) - len({(row["story"], row["chunk"]) for row in rows}):
             yield f"{split} has {twice} chunks twice"

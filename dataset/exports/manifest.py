@@ -1,17 +1,15 @@
 """Splits without their text: hashes and offsets, from which another copy of the stories rebuilds them."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from fanstyle.core.errors import FanstyleError
 from fanstyle.core.files import Row
+from fanstyle.core.holdings import HeldStory, Holdings
 from fanstyle.core.instances import Instance
 from fanstyle.core.progress import progress
-from fanstyle.core.tokens import chunks
 from fanstyle.core.versions import FORMAT_VERSION
 from fanstyle.core.workspace import Workspace
-from fanstyle.dataset.catalog import open_catalog
 from fanstyle.dataset.database import Connection
 from fanstyle.dataset.texts import read_texts, stored_stories, text_hash
 
@@ -22,10 +20,12 @@ _ANCHOR_CHARACTERS = 40  # shorter paragraphs recur in unrelated stories
 
 
 def export_manifest(workspace: Workspace, instances: Sequence[Instance], path: Path) -> None:
-    described = []
-    with open_catalog(workspace) as connection, progress("Exporting", len(instances)) as bar:
+    described, holdings = [], Holdings(workspace)
+    with progress("Exporting", len(instances)) as bar:
         for instance in instances:
-            described.append(_describe(instance, texts_by_hash(connection, instance.manifest["stories"])))
+            described.append(
+                _describe(instance, holdings.find(instance.all_rows(), instance.manifest["stories"]))
+            )
             bar.advance()
     content = {"kind": KIND, "format_version": FORMAT_VERSION, "instances": described}
     path.write_text(json.dumps(content, separators=(",", ":")) + "\n", encoding="utf-8")
@@ -43,22 +43,22 @@ def paragraph_hashes(text: str) -> set[str]:
     return {text_hash(line)[:SHORT_HASH] for line in text.split("\n") if len(line) >= _ANCHOR_CHARACTERS}
 
 
-def _describe(instance: Instance, texts: dict[str, str]) -> Row:
-    stories = instance.manifest["stories"]
-    if len(texts) < len(stories):
-        raise FanstyleError(
-            f"The corpus no longer has all the stories of {instance.folder} as they were. "
-            "Run `fanstyle sample` again, or delete that folder."
-        )
-    spans = {name: list(_spans(text, instance.chunk_words)) for name, text in texts.items()}
+def _describe(instance: Instance, held: dict[str, HeldStory]) -> Row:
+    """A story may have changed around its chunks, and is described as it is now."""
+    texts = {name: story.text for name, story in held.items()}
+    stories = {
+        name: story | {"sha256": text_hash(texts[name]), "tokens": held[name].tokens}
+        for name, story in instance.manifest["stories"].items()
+        if name in held
+    }
     return {
-        "manifest": instance.manifest,
+        "manifest": instance.manifest | {"stories": stories},
         # A few paragraphs' hashes tell an edited story from a missing one, and name no account.
         "anchors": {name: sorted(paragraph_hashes(texts[name]))[:_ANCHORS] for name in stories},
         "chunks": {
             split: [
                 {name: value for name, value in row.items() if name != "text"}
-                | dict(zip(("start", "stop"), spans[row["story"]][row["chunk"]], strict=True))
+                | _span(row["text"], texts[row["story"]])
                 | {"sha256": text_hash(row["text"])[:SHORT_HASH]}
                 for row in instance.rows(split)
             ]
@@ -67,8 +67,5 @@ def _describe(instance: Instance, texts: dict[str, str]) -> Row:
     }
 
 
-def _spans(text: str, size: int | None) -> Iterator[tuple[int, int]]:
-    stop = 0
-    for chunk in chunks(text, size) if size else [text]:
-        start = text.index(chunk, stop)
-        yield start, (stop := start + len(chunk))
+def _span(chunk: str, text: str) -> Row:
+    return {"start": (start := text.index(chunk)), "stop": start + len(chunk)}

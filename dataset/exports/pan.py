@@ -43,6 +43,14 @@ def export_pan(instances: Sequence[Instance], folder: Path) -> None:
     _write_json(folder / "collection-info.json", collection)
 
 
+def rows_in_pan(instance: Instance) -> list[Row]:
+    """Those that `export_pan` writes."""
+    splits = filter(instance.has, ("train", *TEST_SPLITS.values()))
+    return [
+        row for split in splits for row in instance.rows(split) if instance.manifest["target"] == "author"
+    ]
+
+
 def _write_problem(folder: Path, instance: Instance, unknown: list[Row]) -> None:
     candidates = {name: f"candidate{n:05}" for n, name in enumerate(instance.manifest["authors"], start=1)}
     numbers: Counter[str] = Counter()

@@ -22,6 +22,7 @@ from fanstyle.dataset.exports.manifest import (
     paragraph_hashes,
     texts_by_hash,
 )
+from fanstyle.dataset.grouping import group_corpus
 from fanstyle.dataset.splits import write_instance
 from fanstyle.dataset.texts import read_texts, stored_stories, text_hash
 
@@ -117,8 +118,9 @@ def _edited_copies(connection: Connection, manifest: Row, anchors: dict[str, lis
     """For each lacking story, the story of the same fandoms that shares most of its anchors, if a quarter."""
     if not anchors:
         return {}
-    merged = manifest["sampling"]["merged_fandoms"]
-    fandoms = [*manifest["fandoms"], *(member for member in merged if merged[member] in manifest["fandoms"])]
+    groups = group_corpus(connection, manifest["sampling"]["merged_fandoms"]).fandoms
+    wanted_groups = {groups.get(fandom, fandom) for fandom in manifest["fandoms"]}
+    fandoms = [*manifest["fandoms"], *(tag for tag, group in groups.items() if group in wanted_groups)]
     best: dict[str, tuple[int, str]] = {}
     for _, text in read_texts(stored_stories(connection, "fandom", fandoms)):
         hashes = paragraph_hashes(text)

@@ -1,6 +1,10 @@
+import errno
 import json
+import os
 import shutil
 from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
 
 import duckdb
 import pyarrow.parquet as pq
@@ -8,9 +12,9 @@ import pytest
 
 import fanstyle
 from fanstyle.core.instances import exported_instances
+from fanstyle.core.stories import Note
 from fanstyle.core.workspace import Workspace
-from fanstyle.crawler import erasing
-from tests.corpora import grid_of_stories, rows, store_stories
+from tests.corpora import grid_of_stories, make_story, rows, store_stories
 from tests.crawler.sites import Answer, Site
 
 MARK = "zqxjv"  # occurs all through the author's text, and nowhere else
@@ -65,14 +69,42 @@ def test_no_file_holds_the_authors_text_or_name_and_the_rest_stands(tmp_path, ke
     assert fanstyle.forget(data=tmp_path, authors=name).stories == 0
 
 
-def test_an_interrupted_call_is_finished_by_the_next(tmp_path, monkeypatch):
-    build(tmp_path)
-    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(erasing, "shard_path", lambda *_: 1 / 0)  # after the first shard is rewritten
-        fanstyle.forget(data=tmp_path, authors=101)
-    fanstyle.forget(data=tmp_path, authors=101)
-    assert MARK not in everything_in(tmp_path)
-    assert rows("SELECT count(*) FROM stories", tmp_path) == [(20,)]
+def test_the_next_command_ends_an_interrupted_call_as_a_whole_one_ends(tmp_path, monkeypatch, caplog):
+    start = store_stories(tmp_path / "start", STORIES, shard_stories=8).root
+    fanstyle.clean(data=start, workers=1)
+    fanstyle.sample(data=start, experiments="traditional", workers=1)
+    renames, failing, rename = [], None, os.replace
+
+    def shaky(source, target):
+        renames.append(Path(target).name)
+        if len(renames) == failing:
+            raise OSError(errno.ENOSPC, "No room")
+        rename(source, target)
+
+    def outcome(data):
+        return rows("FROM chapters ORDER BY ALL", data), {
+            path.relative_to(data): path.read_bytes() for path in data.glob("splits/**/*.*")
+        }
+
+    monkeypatch.setattr(os, "replace", shaky)
+    erased = fanstyle.forget(data=shutil.copytree(start, tmp_path / "whole"), authors=101)
+    # Right after the request, between the background's two files, amid the shards, and at the very end.
+    for failing in (
+        2,
+        renames.index("background.json") + 1,
+        renames.index("background.json") + 3,
+        len(renames),
+    ):
+        data = shutil.copytree(start, tmp_path / str(failing))
+        renames.clear()
+        caplog.clear()
+        with pytest.raises(OSError, match="No room"):
+            fanstyle.forget(data=data, authors=101)
+        if failing == 2:
+            fanstyle.export(data / "out", data=data)
+        assert outcome(data) == outcome(tmp_path / "whole")
+        assert str(erased) in caplog.text
+        assert MARK not in everything_in(data)
 
 
 def test_splits_rebuilt_under_other_pseudonyms_go_too(tmp_path):
@@ -151,3 +183,91 @@ def test_results_go_even_if_their_splits_were_deleted_or_are_damaged(tmp_path):
         other.path("train").write_bytes(b"PAR1")
     erased = fanstyle.forget(data=tmp_path, stories=trained_on)
     assert (len(erased.instances), len(erased.results)) == (2, 3)
+
+
+def test_a_namesake_is_spared_and_named_and_may_add_more(tmp_path):
+    data = store_stories(tmp_path / "data", [replace(STORIES[0], author_name="Luna")]).root
+    fanstyle.import_(table(tmp_path / "one.jsonl", ("a", "Luna", "Hers.")), data=data)
+    with pytest.raises(fanstyle.FanstyleError, match="any of 101, name:Luna"):
+        fanstyle.forget(data=data, authors="Luna")
+    assert fanstyle.forget(data=data, authors=101).namesakes == ("name:Luna",)
+    assert "Luna" not in (data / "workspace.json").read_text()
+    fanstyle.import_(table(tmp_path / "two.jsonl", ("b", "Luna", "Hers too.")), data=data)
+    store_stories(data, [replace(STORIES[1], source="txt", author_id="name:Luna", author_name="Luna")])
+    assert rows("SELECT story_id FROM raw_stories ORDER BY 1", data) == [("a",), ("b",)]
+
+
+def on_ao3(number, name):
+    story = replace(STORIES[number], story_id=f"ao3:{number}", source="ao3_html")
+    notes = (Note(1, "before", f"A note of work {number}."),)
+    return replace(story, author_id=f"ao3:{name}", author_name=name, notes=notes)
+
+
+@pytest.mark.parametrize("given", ["Wren", "ao3:Wren"])
+def test_a_co_writer_takes_the_shared_works_and_their_notes_along(tmp_path, given):
+    store_stories(tmp_path, [on_ao3(20, "Lark,Wren"), on_ao3(21, "Lark"), on_ao3(22, "Wrenna")])
+    assert fanstyle.forget(data=tmp_path, authors=given).stories == 1
+    store_stories(tmp_path, [on_ao3(23, "Wren,Finch"), on_ao3(24, "Wren"), on_ao3(25, "Lark")])
+    assert rows("SELECT story_id FROM raw_stories ORDER BY 1", tmp_path) == [
+        (f"ao3:{n}",) for n in (21, 22, 25)
+    ]
+    assert "work 20" not in everything_in(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["orphan_account", "Anonymous"])
+def test_a_placeholder_is_no_author(tmp_path, name):
+    store_stories(tmp_path, [on_ao3(20, name), on_ao3(21, name)])
+    for given in (name, f"ao3:{name}"):
+        with pytest.raises(fanstyle.FanstyleError, match="many people"):
+            fanstyle.forget(data=tmp_path, authors=given)
+    assert fanstyle.forget(data=tmp_path, stories="ao3:20").stories == 1
+
+
+def reposts(story, first_id):
+    text = story.chapters[0].text
+    edited = " ".join("quite" if place % 20 == 0 else word for place, word in enumerate(text.split(" ")))
+    others = "\n".join(make_story(300, 1, number).chapters[0].text for number in range(9))
+    for number, copy in enumerate(
+        (text.upper(), edited, text[: len(text) // 3], f"{others}\n{text}"), first_id
+    ):
+        chapters = (replace(story.chapters[0], text=copy),)
+        yield replace(story, story_id=str(number), author_id="900", author_name="Magpie", chapters=chapters)
+
+
+def test_the_text_does_not_return_through_a_repost(tmp_path):
+    story = marked(make_story(101, 0, 50, words=1500))
+    store_stories(tmp_path, [story, *reposts(story, 900_000), *STORIES[10:]])
+    fanstyle.clean(data=tmp_path, workers=1)
+    assert len(fanstyle.forget(data=tmp_path, authors=101).reposts) == 4
+    store_stories(tmp_path, [*reposts(story, 950_000), make_story(900, 1, 1)])
+    assert fanstyle.clean(data=tmp_path, workers=1).stories == 21
+    assert MARK not in everything_in(tmp_path)
+
+
+def test_forgetting_a_repost_spares_the_original(tmp_path):
+    story = replace(STORIES[0], published=datetime(2010, 1, 1))
+    copy = replace(next(reposts(story, 1)), published=datetime(2015, 1, 1))
+    store_stories(tmp_path, [story, copy])
+    assert fanstyle.forget(data=tmp_path, authors="Magpie").originals == (story.story_id,)
+    store_stories(tmp_path, [replace(story, title="Renamed", updated=datetime(2020, 1, 1))])
+    assert rows("SELECT story_id, title FROM raw_stories", tmp_path) == [(story.story_id, "Renamed")]
+
+
+def test_the_pseudonym_of_merged_accounts_stands_for_all_of_them(tmp_path):
+    data = store_stories(tmp_path / "data", STORIES[::10]).root
+    (tmp_path / "same.csv").write_text("author,group\n101,her\n102,her\n999,her\n")
+    fanstyle.clean(data=data, merge_authors=tmp_path / "same.csv", workers=1)
+    ((pseudonym,),) = rows("SELECT author FROM stories WHERE story_id = '102000'", data)
+    fanstyle.forget(data=data, authors=pseudonym)
+    assert rows("SELECT author_id FROM raw_stories", data) == [("103",)]
+
+
+def test_a_tables_author_id_is_found_unless_the_site_has_that_number(tmp_path):
+    own = [
+        replace(STORIES[n], source="table", author_id=f"table:{101 + n // 10}", author_name="Ann")
+        for n in (1, 11)
+    ]
+    store_stories(tmp_path, [STORIES[0], *own])
+    assert fanstyle.forget(data=tmp_path, authors=101).namesakes == ("table:101",)
+    assert fanstyle.forget(data=tmp_path, authors=102).stories == 1
+    assert rows("SELECT author_id FROM raw_stories", tmp_path) == [("table:101",)]

@@ -13,9 +13,10 @@ from fanstyle.cleaning.run import Cleaned, clean_workspace
 from fanstyle.core import connections
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.parquet import read_rows
-from fanstyle.core.pseudonyms import load_key, story_pseudonym
+from fanstyle.core.pseudonyms import load_key, make_key, story_pseudonym
 from fanstyle.core.schemas import CLEAN_TABLES
 from fanstyle.core.shards import clean_shards, is_clean, raw_shards
+from fanstyle.core.storage.inventory import replace_raw_shard
 from fanstyle.core.workspace import Workspace
 from fanstyle.crawler.practice.catalogue import make_catalogue
 from tests.cleaning.samples import BODY, add, dropped, prose, story, table
@@ -143,7 +144,7 @@ def test_a_copy_returns_when_its_original_goes(workspace):
     add(workspace, numbered(1, prose(0)))
     clean(workspace)
     assert dropped(workspace) == {"2": "duplicate"}
-    raw_shards(workspace)[1].unlink()
+    replace_raw_shard(workspace, raw_shards(workspace)[1], [])
     clean(workspace)
     assert [(row["story_id"], row["text"]) for row in table(workspace, "chapters")] == [
         ("2", "\n".join(prose(0)))
@@ -168,6 +169,7 @@ def test_only_what_is_stale_is_cleaned_again(workspace, tmp_path):
     (clean_shards(workspace)[0] / "chapters.parquet").unlink()
     assert clean(workspace).shards_cleaned == 1
     workspace.key_file.unlink()
+    make_key(workspace)
     assert clean(workspace).shards_cleaned == 2
     model = tmp_path / "model.json"
     load_model().save(model)

@@ -1,5 +1,6 @@
 """Fitting a background for `invariant` on a user's corpus."""
 
+import zipfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -31,6 +32,8 @@ def fit_background(
     path, code = path_of(to), language_code(language)
     if path.suffix != ".npz" or path.is_dir():
         raise FanstyleError(f"{path} is no name for a background. Name a file that ends in .npz.")
+    if path.exists() and not _is_background(path):
+        raise FanstyleError(f"{path} exists already and is no background, so it stays. Name a new file.")
     with changing(Workspace.open(data)) as workspace:
         rows, stories = draw_background(workspace, code, workers)
         authors, domains, works = ([row[name] for row in rows] for name in ("author", "fandom", "story"))
@@ -44,3 +47,12 @@ def fit_background(
             )
         replace(fitted, fingerprints=fingerprints_of(text for _, text in read_texts(stories))).save(path)
     return FittedBackground(path, len(set(authors)), len(set(works)), len(fitted.features))
+
+
+def _is_background(path: Path) -> bool:
+    """Of any version."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return {"header.npy", "fingerprints.npy"} <= set(archive.namelist())
+    except zipfile.BadZipFile:
+        return False

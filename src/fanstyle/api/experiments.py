@@ -9,12 +9,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fanstyle.api.arguments import PathLike, listed, path_of
-from fanstyle.api.writing import changing, refresh_database, workspace_for
+from fanstyle.api.writing import changing, refresh_database, set_outdated_results_aside, workspace_for
 from fanstyle.core.errors import FanstyleError, Skipped
-from fanstyle.core.instances import discard_outdated_results, open_splits, require_instances
+from fanstyle.core.instances import JOB_RECORD, finished_jobs, open_splits, require_instances
+from fanstyle.core.set_aside import set_job_aside
+from fanstyle.core.staleness import Staleness
 from fanstyle.core.workspace import Folder, Workspace
 
 if TYPE_CHECKING:
+    from fanstyle.benchmarks.jobs import Job
     from fanstyle.benchmarks.summary import ScoreTable
     from fanstyle.models.encoder.system import Encoder
 
@@ -68,18 +71,23 @@ def benchmark(
         from fanstyle.benchmarks.variants import variants_of
 
         variants = variants_of(listed(systems), settings or {}, preset)
-        discard_outdated_results(workspace)
+        staleness = _settle(workspace)
+        sound, stale = _without_stale(jobs_for(workspace, instances, variants), staleness)
+        for job in sound:
+            if (job.folder / JOB_RECORD).exists() and not job.is_done:
+                set_job_aside(workspace, job.folder)
         with on_cluster(scheduler, workspace.root):
-            jobs = run_jobs(jobs_for(workspace, instances, variants), device, workers)
+            jobs = run_jobs(sound, device, workers)
         if jobs.failed and not (jobs.ran or jobs.standing):
             raise FanstyleError(f"All {len(jobs.failed)} jobs failed. The first was {jobs.failed[0]}")
         refresh_database(workspace)
-        return Benchmarked(jobs.ran, jobs.standing, jobs.failed, _write_report(workspace))
+        return Benchmarked(jobs.ran, jobs.standing, stale + jobs.failed, _write_report(workspace))
 
 
 def report(*, data: Folder = None) -> Report:
     """Write results/report.html from the stored results."""
     with changing(Workspace.open(data)) as workspace:
+        _settle(workspace)
         return _write_report(workspace)
 
 
@@ -89,6 +97,29 @@ def load_encoder(folder: PathLike, *, device: str = "cpu") -> Encoder:
     from fanstyle.models.encoder import storage
 
     return storage.load_encoder(path_of(folder), resolve_device(device))
+
+
+def _settle(workspace: Workspace) -> Staleness:
+    before = finished_jobs(workspace)
+    set_outdated_results_aside(workspace, staleness := Staleness(workspace))
+    if finished_jobs(workspace) != before:
+        refresh_database(workspace)
+    return staleness
+
+
+def _without_stale(jobs: list[Job], staleness: Staleness) -> tuple[list[Job], tuple[Skipped, ...]]:
+    """The jobs that may run, and the others with the cause."""
+    sound, stale = [], []
+    for job in jobs:
+        if any(staleness.of_instance(one.instance) for one in (job, job.probed or job)):
+            stale.append(Skipped(str(job), staleness.cause("the instance")))
+        elif job.background and staleness.of_background_for(job.instance):
+            stale.append(Skipped(str(job), staleness.cause("the background")))
+        else:
+            sound.append(job)
+    if stale and not sound:
+        raise FanstyleError(f"No job can run. The first was {stale[0]}")
+    return sound, tuple(stale)
 
 
 def _write_report(workspace: Workspace) -> Report:

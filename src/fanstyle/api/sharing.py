@@ -3,18 +3,27 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fanstyle.api.arguments import PathLike, listed, path_of
-from fanstyle.api.writing import changing, settle_results
+from fanstyle.api.writing import (
+    catch_up,
+    changing,
+    refresh_database,
+    set_outdated_results_aside,
+    settle_results,
+)
 from fanstyle.core.errors import FanstyleError
+from fanstyle.core.export_log import record_export
 from fanstyle.core.files import replacing, sole_writer
+from fanstyle.core.holdings import Holdings
 from fanstyle.core.instances import Instance, open_splits, require_instances
 from fanstyle.core.pan import PAN
 from fanstyle.core.shards import require_clean
+from fanstyle.core.staleness import Staleness
 from fanstyle.core.workspace import Folder, Workspace
 
 if TYPE_CHECKING:
@@ -27,10 +36,11 @@ log = logging.getLogger(__name__)
 def verify(
     *, data: Folder = None, experiments: str | Iterable[str] = (), workers: int | None = None
 ) -> Verified:
-    """Check that sizes hold, hashes match, and no story or near-duplicate chunk is in two splits."""
+    """Check sizes and hashes, that nothing is in two splits, and that the corpus still holds the text."""
     from fanstyle.dataset.verifying import verify_instances
 
-    return verify_instances(require_instances(open_splits(data), listed(experiments)), workers)
+    catch_up(workspace := open_splits(data))
+    return verify_instances(workspace, listed(experiments), workers)
 
 
 @dataclass(frozen=True)
@@ -42,30 +52,71 @@ class Exported:
 def export(
     out: PathLike, *, data: Folder = None, format: str = "parquet", experiments: str | Iterable[str] = ()
 ) -> Exported:
-    """Write the splits to `out`: a new folder for `parquet` and `pan`, a new file for `manifest`."""
+    """Write the splits to `out`: a new folder for `parquet` and `pan`, a new file for `manifest`.
+
+    `database` is a new DuckDB file with the corpus's counts and the results, and no text, name or site id.
+    """
+    if format not in ("parquet", "pan", "manifest", "database"):
+        raise FanstyleError(f"--format must be parquet, pan, manifest or database, and is {format!r}.")
+    path = path_of(out).resolve()
+    with changing(Workspace.open(data)) as workspace:
+        instances = [] if format == "database" else _exportable(workspace, listed(experiments))
+        is_empty_folder = path.is_dir() and not any(path.iterdir()) and path != Path.cwd()
+        if path.exists() and not (is_empty_folder and format in ("parquet", "pan")):
+            raise FanstyleError(f"{path} exists already, and an export overwrites nothing. Name a new place.")
+        if format != "pan":
+            require_clean(workspace)
+        with sole_writer(path), replacing(path) as draft:
+            if format == "database":
+                _export_database(workspace, listed(experiments), draft)
+            else:
+                _export_splits(workspace, instances, format, draft, path)
+    return Exported(path, len(instances))
+
+
+def _export_database(workspace: Workspace, experiments: Sequence[str], draft: Path) -> None:
+    from fanstyle.dataset.exports.database import export_database
+
+    if experiments:
+        require_instances(workspace, experiments)
+    set_outdated_results_aside(workspace, Staleness(workspace))
+    refresh_database(workspace)
+    export_database(workspace, experiments, draft)
+
+
+def _export_splits(
+    workspace: Workspace, instances: list[Instance], format: str, draft: Path, path: Path
+) -> None:
     from fanstyle.dataset.exports.hugging_face import export_parquet
     from fanstyle.dataset.exports.manifest import export_manifest
-    from fanstyle.dataset.exports.pan import export_pan
+    from fanstyle.dataset.exports.pan import export_pan, rows_in_pan
 
-    if format not in ("parquet", "pan", "manifest"):
-        raise FanstyleError(f"--format must be parquet, pan or manifest, and is {format!r}.")
-    workspace, path = Workspace.open(data), path_of(out).resolve()
-    instances = _without_pan(require_instances(workspace, listed(experiments)))
+    if format != "pan" and any(one.manifest["cleaning"]["options"]["keep_names"] for one in instances):
+        log.warning("The corpus was cleaned with --keep-names, so %s has authors' names and story ids.", path)
+    if format == "manifest":
+        export_manifest(workspace, instances, draft)
+        return
+    if workspace.key_file.exists():  # or only the splits are here, and there is nothing to forget
+        holdings, rows_of = Holdings(workspace), rows_in_pan if format == "pan" else Instance.all_rows
+        held = (holdings.find(rows_of(one), one.manifest["stories"]).values() for one in instances)
+        record_export(workspace, path, {story.story_id for stories in held for story in stories})
+    if format == "pan":
+        export_pan(instances, draft)
+    else:
+        export_parquet(workspace, instances, draft)
+
+
+def _exportable(workspace: Workspace, experiments: Sequence[str]) -> list[Instance]:
+    instances = _without_pan(require_instances(workspace, experiments))
     if outdated := [one for one in instances if one.was_cleaned_otherwise(workspace)]:
         raise FanstyleError(
             f"{outdated[0].folder} was sampled before the corpus was cleaned with other options, and may "
             "hold what is now removed. Sample it again, or delete its folder."
         )
-    is_empty_folder = path.is_dir() and not any(path.iterdir()) and path != Path.cwd()
-    if path.exists() and not (is_empty_folder and format != "manifest"):
-        raise FanstyleError(f"{path} exists already, and an export overwrites nothing. Name a new place.")
-    with sole_writer(path), replacing(path) as draft:
-        if format == "pan":
-            export_pan(instances, draft)
-        else:
-            require_clean(workspace)
-            (export_parquet if format == "parquet" else export_manifest)(workspace, instances, draft)
-    return Exported(path, len(instances))
+    staleness = Staleness(workspace)
+    if stale := next(filter(staleness.of_instance, instances), None):
+        raise FanstyleError(staleness.cause(str(stale.folder)))
+    return instances
 
 
 def _without_pan(instances: list[Instance]) -> list[Instance]:

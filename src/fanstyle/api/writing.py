@@ -6,7 +6,9 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 
 from fanstyle.core.files import remove_drafts
-from fanstyle.core.instances import discard_outdated_results
+from fanstyle.core.instances import discard_instance, exported_instances
+from fanstyle.core.set_aside import aside
+from fanstyle.core.staleness import Staleness, sort_results
 from fanstyle.core.workspace import Folder, Workspace
 
 log = logging.getLogger(__name__)
@@ -20,16 +22,25 @@ def workspace_for(data: Folder, scheduler: str | None) -> Workspace:
 
 @contextmanager
 def changing(workspace: Workspace) -> Iterator[Workspace]:
-    """Lock an existing workspace for a command that writes."""
+    """Lock an existing workspace for a command that writes, and first finish an interrupted `forget`."""
     with workspace.locked():
+        if _is_forgetting(workspace):
+            from fanstyle.api.erasure import finish_forgetting
+
+            log.warning("A `forget` was cut short, and is finished first.")
+            log.warning("%s", finish_forgetting(workspace))
         yield workspace
 
 
 def catch_up(workspace: Workspace) -> None:
-    """For a command that may create its workspace, and so takes the lock by itself."""
-    if workspace.state_file.is_file():
+    """Finish an interrupted `forget`, for a command that only reads or that takes the lock by itself."""
+    if _is_forgetting(workspace):
         with changing(workspace):
             pass
+
+
+def _is_forgetting(workspace: Workspace) -> bool:
+    return workspace.state_file.is_file() and bool(workspace.state().get("forgetting"))
 
 
 def refresh_database(workspace: Workspace) -> None:
@@ -41,13 +52,20 @@ def refresh_database(workspace: Workspace) -> None:
 
 
 def settle_results(workspace: Workspace) -> None:
-    """After splits were written: results must never stand beside chunks that they were not scored on."""
+    """After splits were written: set aside the stale ones, and all results that are out of date."""
     remove_drafts(workspace.splits)
-    if discarded := discard_outdated_results(workspace):
-        log.warning(
-            "%d results were of earlier splits, and are gone. Run %s.",
-            discarded,
-            workspace.command("benchmark"),
-        )
-        workspace.discard_report()
+    staleness = Staleness(workspace)
+    for instance in filter(staleness.of_instance, exported_instances(workspace)):
+        log.warning("%s has text that the corpus no longer holds, and is set aside.", instance.folder)
+        discard_instance(workspace, instance.folder)
+    set_outdated_results_aside(workspace, staleness)
     refresh_database(workspace)
+
+
+def set_outdated_results_aside(workspace: Workspace, staleness: Staleness) -> None:
+    """Results must never stand beside chunks that they were not scored on, or that are withdrawn."""
+    if outdated := sort_results(workspace, staleness):
+        log.warning(
+            "%d results were of earlier splits, and are set aside in %s. %s deletes them.",
+            *(outdated, aside(workspace).root, workspace.command("forget --stale")),
+        )

@@ -6,7 +6,7 @@ from typer import Option
 
 import fanstyle
 from fanstyle.cli import flags
-from fanstyle.cli.output import counted, say
+from fanstyle.cli.output import say
 
 
 def forget(
@@ -15,12 +15,9 @@ def forget(
         list[str] | None, Option(metavar="ID", help="An id, name or pseudonym. Repeatable.")
     ] = None,
     story: Annotated[list[str] | None, Option(metavar="ID", help="An id or pseudonym. Repeatable.")] = None,
+    stale: Annotated[
+        bool, Option("--stale", help="Delete the splits and results that no longer fit the corpus.")
+    ] = False,
 ) -> None:
     """Erase an author or a story from the workspace, for good."""
-    erased = fanstyle.forget(data=data, authors=author or (), stories=story or ())
-    say(f"Erased {counted(erased.stories, 'story', 'stories')}. Later imports and crawls leave them out.")
-    for kind, names in (("splits", erased.instances), ("results", erased.results)):
-        if names:
-            say("\n  ".join([f"These {kind} were stale, and are deleted:", *names]))
-    if erased.instances:
-        say("Sample and benchmark again to replace them. Exports and copies elsewhere are not reached.")
+    say(str(fanstyle.forget(data=data, authors=author or (), stories=story or (), stale=stale)))

@@ -22,19 +22,24 @@ def verify(
 
 
 def export(
-    out: Annotated[Path, Argument(metavar="OUT", help="A new folder; for a manifest, a new file.")],
+    out: Annotated[
+        Path, Argument(metavar="OUT", help="A new folder; for a manifest or a database, a new file.")
+    ],
     data: flags.Data = None,
     form: Annotated[
-        Literal["parquet", "pan", "manifest"],
+        Literal["parquet", "pan", "manifest", "database"],
         Option(
-            "--format", help="A Hugging Face data set, PAN's folders, or hashes and offsets without text."
+            "--format",
+            help="A Hugging Face data set, PAN's folders, hashes and offsets without text, or a DuckDB file "
+            "of counts and results without names.",
         ),
     ] = "parquet",
     experiments: flags.Experiments = None,
 ) -> None:
     """Write the splits in a form for sharing."""
     exported = fanstyle.export(out, data=data, format=form, experiments=experiments or ())
-    say(f"Exported {counted(exported.instances, 'instance')} to {exported.path}")
+    what = "the database" if form == "database" else counted(exported.instances, "instance")
+    say(f"Exported {what} to {exported.path}")
 
 
 def rebuild(

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from fanstyle.core.digests import digest
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.files import Row, discard, read_json
+from fanstyle.core.files import Row, read_json
 from fanstyle.core.pan import PAN
 from fanstyle.core.parquet import read_rows
+from fanstyle.core.set_aside import set_instance_aside, set_job_aside
 from fanstyle.core.shards import require_clean
 from fanstyle.core.versions import check_format
 from fanstyle.core.workspace import Folder, Workspace
@@ -77,6 +78,9 @@ class Instance:
             )
         return rows
 
+    def all_rows(self) -> list[Row]:
+        return [row for split in self.manifest["splits"] for row in self.rows(split)]
+
     @property
     def is_intact(self) -> bool:
         try:
@@ -114,6 +118,12 @@ def exported_instances(workspace: Workspace) -> list[Instance]:
     return [Instance.read(path.parent) for path in sorted(workspace.splits.glob(f"*/[!.]*/{MANIFEST}"))]
 
 
+def instance_folders(workspace: Workspace) -> list[Path]:
+    """Also those that have lost their manifest."""
+    names = MANIFEST, *(f"{split}.parquet" for split in SPLITS)
+    return sorted({path.parent for name in names for path in workspace.splits.glob(f"*/[!.]*/{name}")})
+
+
 def open_splits(data: Folder) -> Workspace:
     """A workspace, or a folder to which only the splits were copied, which then becomes one."""
     workspace = Workspace(data)
@@ -139,25 +149,12 @@ def require_instances(workspace: Workspace, experiments: Sequence[str] = ()) -> 
 
 
 def discard_instance(workspace: Workspace, folder: Path) -> None:
-    """Its results first, so that none is left without it."""
-    if (results := workspace.results / folder.parent.name / folder.name).exists():
-        workspace.discard_report()
-        discard(results)
-    discard(folder)
+    """Set it aside. Its results go first, so that none is left without it."""
+    for record in sorted((workspace.results / folder.parent.name / folder.name).glob(f"[!.]*/{JOB_RECORD}")):
+        set_job_aside(workspace, record.parent)
+    set_instance_aside(workspace, folder)
 
 
 def finished_jobs(workspace: Workspace) -> list[Path]:
     """A folder of results for each system that has run on each instance."""
     return [path.parent for path in sorted(workspace.results.glob(f"*/*/[!.]*/{JOB_RECORD}"))]
-
-
-def discard_outdated_results(workspace: Workspace) -> int:
-    """Delete the results of instances that have been exported again with other chunks; say how many."""
-    current = {(one.experiment, one.name): one.manifest["data"] for one in exported_instances(workspace)}
-    discarded = 0
-    for job in finished_jobs(workspace):
-        data = current.get((job.parent.parent.name, job.parent.name))
-        if data is not None and data != read_json(job / JOB_RECORD)["data"]:
-            discard(job)
-            discarded += 1
-    return discarded

@@ -1,0 +1,86 @@
+"""Finds the stored copies of forgotten stories that go by other ids and accounts."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from fanstyle.core.files import Row
+from fanstyle.core.forgotten import Forgotten, distinctive_letters, site_of
+from fanstyle.core.parquet import read_rows
+from fanstyle.core.progress import progress
+from fanstyle.core.shards import raw_shards
+from fanstyle.core.sketches import Sketches
+from fanstyle.core.workspace import Workspace
+from fanstyle.crawler.identifying import IDENTITY, identities
+
+
+@dataclass(frozen=True)
+class Withdrawn:
+    texts: list[str]  # raw, of all that is to be erased
+    reposts: list[str]  # the ids of the copies that go too
+    originals: list[str]  # those of other accounts' stories that a forgotten one copied, and that stay
+
+
+def forget_texts(workspace: Workspace, forgotten: Forgotten) -> Withdrawn:
+    """Add the texts of the forgotten stories to `forgotten`, and their reposts."""
+    numbered = set(raw_shards(workspace))
+    # The copies of one story may differ in their author's id or name, and all of them go.
+    ids = {
+        row["story_id"]
+        for shard, row in identities(workspace)
+        if shard in numbered and forgotten.covers(**row)
+    }
+    shards = set()
+    for shard, row in identities(workspace):
+        if shard in numbered and row["story_id"] in ids:
+            forgotten.add_story(**row)
+            shards.add(shard)
+    gone = [row for shard in sorted(shards) for row in _stories(shard) if forgotten.covers(**row["identity"])]
+    copies = list(_copies(workspace, forgotten, gone)) if gone else []
+    # Whoever copied a story cannot withdraw it.
+    originals = [(row, places) for row, places in copies if all(_is_original(row, gone[n]) for n in places)]
+    copied = {place for _, places in originals for place in places}
+    staying = {row["story_id"] for row, _ in originals}
+    reposts = [row for row, places in copies if row["story_id"] not in staying and not copied >= places]
+    texts = sorted({row["text"] for place, row in enumerate(gone) if place not in copied})
+    for text in texts:
+        forgotten.add_text(text)
+    for row in reposts:
+        forgotten.add_story(**row["identity"])
+    return Withdrawn(texts, sorted({row["story_id"] for row in reposts}), sorted(staying))
+
+
+def _copies(workspace: Workspace, forgotten: Forgotten, gone: list[Row]) -> Iterator[tuple[Row, set[int]]]:
+    """Each other story that repeats some of those that are `gone`, with their places in that list."""
+    sketches, same = Sketches(forgotten.salt), defaultdict(set)
+    for place, row in enumerate(gone):
+        sketches.add(sketches.sketch(row["text"]))
+        same[distinctive_letters(row["text"])].add(place)
+    same.pop(None, None)
+    shards = raw_shards(workspace)
+    with progress("Looking for reposts", len(shards)) as bar:
+        for shard in shards:
+            for row in _stories(shard):
+                if not forgotten.covers(**row["identity"]):
+                    exact = same.get(distinctive_letters(row["text"]), set())
+                    if places := exact.union(sketches.copied_in(row["text"])):
+                        yield row, places
+            bar.advance()
+
+
+def _is_original(story: Row, copy: Row) -> bool:
+    """Whether it is another author's and came first: by the dates, or else by ids that count upwards."""
+    if any(story[name].casefold() == copy[name].casefold() for name in ("author_id", "author_name")):
+        return False
+    if story["published"] and copy["published"] and story["published"] != copy["published"]:
+        return bool(story["published"] < copy["published"])
+    one, other = (row["story_id"].rpartition(":")[2] for row in (story, copy))
+    are_numbers = (one + other).isdecimal() and site_of(story["story_id"]) == site_of(copy["story_id"])
+    return are_numbers and (len(one), one) < (len(other), other)
+
+
+def _stories(shard: Path) -> Iterator[Row]:
+    for row in read_rows(shard, [*IDENTITY, "published", "chapters"]):
+        text = "\n".join(chapter["text"] for chapter in row.pop("chapters"))
+        yield row | {"text": text, "identity": {name: row[name] for name in IDENTITY}}
