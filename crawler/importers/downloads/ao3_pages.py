@@ -25,7 +25,7 @@ def is_from_ao3(page: Document) -> bool:
 def story_in(page: Document, source: str) -> Story:
     if not _has_work(page):
         raise BadInputError(
-            "it is a page of Archive of Our Own without a work, such as a login, an adult warning or a listing"
+            "it is a page of AO3 without a work, such as a login, an adult warning or a listing"
         )
     if not page.is_closed and page.first("id('chapters')/following::*[1]") is None:
         raise BadInputError("it is cut off in the middle of the story")

@@ -1,4 +1,4 @@
-"""What AO3's downloads and pages share: a work's bylines, chapters and notes, and the story that they make."""
+"""What AO3's downloads and pages share: a work's bylines, chapters and notes."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -91,7 +91,7 @@ class Contents:
 def work_story(
     work_id: str, title: str, tags: Mapping[str, Element], contents: Contents, source: str
 ) -> Story:
-    """`tags` has the `dd` for each of `rating`, `fandom`, `character`, `language` and `stats` that is given."""
+    """`tags` has any `dd` for `rating`, `fandom`, `character`, `language` and `stats`."""
     stats = dict(
         _STATISTIC.findall(" ".join(" ".join(tags["stats"].itertext()).split()) if "stats" in tags else "")
     )

@@ -4,7 +4,8 @@ import re
 
 _SPACE = " \t\n\r\f"
 _CLOSING = re.compile(
-    r"""[.,;:!?…)\]}”»。，、！？」』）] | ['’](?:s|d|m|t|ll|re|ve)\b | ["'’“](?![\w.…]) | (?:[—–]|-+)(?![\s-]|\Z)""",
+    r"""[.,;:!?…)\]}”»。，、！？」』）] | ['’](?:s|d|m|t|ll|re|ve)\b
+    | ["'’“](?![\w.…]) | (?:[—–]|-+)(?![\s-]|\Z)""",
     re.VERBOSE,
 )
 _OPENING = re.compile(

@@ -25,6 +25,7 @@ _LABELS = (
     "Rating|Warnings|Chapters|Words|Publisher|Story URL|Author URL|Summary"
 )
 _FIELD = re.compile(rf"^({_LABELS}):(?: |$)", re.MULTILINE)
+_NARROW_LABEL = re.compile(f"(?:{_LABELS}):".encode())
 _OWN_FIELD = re.compile(
     r"^(?:(?:Packaged|Story URL|Author URL):\s|Publisher: (?:www\.)?fanfiction\.net$)", re.MULTILINE
 )
@@ -49,7 +50,9 @@ def recognises(file: InputFile) -> bool:
 
 
 def read(file: InputFile) -> Finds:
-    whole = decode(file.read())
+    data = file.read()
+    # The dump has stray NULs, which would pass for binary data. In UTF-16 no label is a run of bytes.
+    whole = decode(data.replace(b"\0", b"") if _NARROW_LABEL.search(file.head) else data)
     text = whole.rstrip()
     has_end = text.endswith("\n" + _END)
     fields, body = _header(text.removesuffix(_END) if has_end else text)

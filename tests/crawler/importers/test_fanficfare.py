@@ -129,6 +129,46 @@ def test_the_authors_own_signs_stay(text):
     assert chapter_text(text, is_wrapped=False) == (text, ())
 
 
+def test_a_file_without_addresses_goes_by_author_title_and_date():
+    absent = dict.fromkeys(["Story URL", "Author URL", "Category"])
+    story, again, other = (
+        story_in(txt_download([text], title=title, **absent))
+        for title, text in [("Tides", "One."), ("Tides", "Mended."), ("Ebb", "One.")]
+    )
+    assert (story.author_id, story.fandom) == ("name:quill", None)
+    assert story.story_id == again.story_id != other.story_id
+
+
+def test_the_tags_of_2015_go_and_faces_stay():
+    text = "One <em>two<em>,  \n>three <3<p>\n\n><p><span class=a><strong>four<strong>\n\n>_<"
+    assert story_in(txt_download([text])).chapters[0].text == "One two,\nthree <3\nfour\n>_<"
+
+
+def test_a_txt_from_ao3_has_its_notes_apart():
+    text = (
+        "**Author's Note:**\n\n  * For Bo.\n\n> Hi.\n>\n> _Again._\n\nOne.\n\n> A letter.\n\n"
+        "**Notes for the Chapter:**\n\n> Bye.\n\n**Works inspired by this one:**\n\n  * Ebb by Bo"
+    )
+    addresses = {"Story URL": "https://archiveofourown.org/works/7", "Author URL": None}
+    story = story_in(txt_download([text], **addresses))
+    assert (story.story_id, story.author_id, story.chapters[0].text) == (
+        "ao3:7",
+        "ao3:quill",
+        "One.\nA letter.",
+    )
+    assert [(one.kind, one.text) for one in story.notes] == [
+        ("summary", "A summary."),
+        ("before", "Hi.\nAgain."),
+        ("after", "Bye."),
+    ]
+
+
+@pytest.mark.parametrize("above", [0, 2000])
+def test_a_stray_nul_of_the_dump_is_dropped(above):
+    story = story_in(txt_download(["It rained.\n\n" * above + "It pou\0red."]))
+    assert story.chapters[0].text.endswith("It poured.")
+
+
 def test_rules_are_no_text():
     assert chapter_text("One.\n\n* * *\n\nTwo.\n\n***", is_wrapped=True) == ("One.\nTwo.\n***", (1,))
 
