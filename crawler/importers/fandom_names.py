@@ -5,13 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from fanstyle.core.files import read_json, write_json
 from fanstyle.core.parquet import read_parquet
+from fanstyle.core.records.sources import SOURCES
 from fanstyle.core.shards import LISTING_SHARDS, raw_shards
-from fanstyle.core.stories import OWN_SOURCES
 from fanstyle.core.workspace import Workspace
 from fanstyle.crawler.pages.details import is_crossover_shelf
-
-# Their files write both kinds alike, so the flag of such a story is a judgement and no evidence.
-UNSURE_SOURCES = ("txt", "html")
 
 _MOST_COMMAS = 20
 # After the comma in a single name comes the book's author, a year, or the rest of a phrase.
@@ -43,7 +40,8 @@ class FandomNames:
     def learn(self, source: str, fandom: str | None, is_crossover: bool) -> None:
         if fandom is None:
             return
-        if source in (*UNSURE_SOURCES, *OWN_SOURCES, "epub"):
+        # These write both kinds alike, so the flag of such a story is a judgement and no evidence.
+        if SOURCES[source].is_unsure or SOURCES[source].is_own or source == "epub":
             if ", " not in fandom:
                 self._names.add(fandom)
         elif not is_crossover:

@@ -1,4 +1,4 @@
-"""Importing e-books, against BeautifulSoup with `html.parser` merely reading them. The books are synthetic."""
+"""Importing e-books, against BeautifulSoup with `html.parser` merely reading them."""
 
 import random
 import re
@@ -13,7 +13,7 @@ from fanstyle.crawler.importers.run import import_paths
 from tests.crawler.importers.downloads import invented
 from tests.speed.measuring import cpu_seconds, show
 
-BOOKS, CHAPTERS, PARAGRAPHS = 40, 8, 70  # about 3,000 words to a chapter
+BOOKS, CHAPTERS, PARAGRAPHS = 40, 8, 70  # synthetic, with about 3,000 words to a chapter
 WORDS = re.findall(
     r"\S+", "the ferry left before bells had finished and she didn’t count lamps along a quay, “no” fog."
 )

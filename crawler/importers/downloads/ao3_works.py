@@ -72,6 +72,8 @@ class Contents:
         return True
 
     def _take_byline(self, byline: Element) -> None:
+        if self.accounts and not byline.xpath("ancestor::*[@id='chapters']"):
+            return  # it is that of a related work
         shown, links = label(byline), byline.xpath(".//a[contains(@href, '/users/')]")
         if "[archived by" in shown:
             self.accounts.append(None)  # the link is to the archivist

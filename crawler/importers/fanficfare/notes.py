@@ -17,7 +17,7 @@ _POINTERS = f".//*[@class][{has_class('endnote-link')}]"
 # What the author types lies in a paragraph, or beside paragraphs in the story's own `div`.
 _BESIDE_THE_STORY = (
     ".//b[parent::div or parent::body or parent::section][not(ancestor::blockquote)]"
-    "[not(parent::div/parent::div and (preceding-sibling::p[1] or following-sibling::p[1]))]"
+    "[not(parent::div[parent::div][p[normalize-space()][1]])]"
 )
 _MARKDOWN_LABEL = re.compile(rf"\s*\*\*({'|'.join(_LABELS)}|{_RELATED_WORKS}:?)\*\*\s*\Z")
 
@@ -29,8 +29,7 @@ def take_notes(body: Element) -> list[tuple[Kind, str]]:
     quotes = {quote for box in boxes for quote in box.findall("blockquote")}
     for bold in body.xpath(_BESIDE_THE_STORY):
         name = label(bold).replace("’", "'")
-        if name in _LABELS:
-            attached = _attached(bold)
+        if name in _LABELS and not (bold.tail or "").strip() and (attached := _attached(bold)):
             marked += [bold, *attached]
             quotes.update(one for one in attached if one.tag == "blockquote")
     for heading in body.iter("b", "h3", "dt"):
@@ -76,7 +75,7 @@ def _attached(bold: Element) -> list[Element]:
         attached.append(sibling)
         if sibling.tag == "blockquote":
             break
-    return attached
+    return [one for one in attached if one.tag != "br"]
 
 
 def _place_of(quote: Element, boxes: list[Element]) -> Element:

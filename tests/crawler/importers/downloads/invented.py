@@ -10,7 +10,7 @@ AO3_WORK = "https://archiveofourown.org/works/7"
 
 def pseud(account, name=None):
     shown = f"{name} ({account})" if name else account
-    return f'<a rel="author" href="https://archiveofourown.org/users/{account}/pseuds/{name or account}">{shown}</a>'
+    return f'<a rel="author" href="https://ao3.org/users/{account}/pseuds/{name or account}">{shown}</a>'
 
 
 def book(pages, extra=(), method=zipfile.ZIP_DEFLATED):
@@ -47,7 +47,7 @@ def ao3_preface(byline=None, fandoms=("Moon Ship",), stats="Updated: 2014-05-20 
         f"<dt>Fandom{'s' * (len(fandoms) > 1)}:</dt><dd>{links}</dd><dt>Language:</dt><dd>Español</dd>"
         f"<dt>Stats:</dt><dd>Published: 2014-05-13 {stats}</dd></dl><h1>Tides</h1>"
         f'<div class="byline">by {byline or pseud("quill", "Wren")}</div><p>Summary</p>{note("A trip.")}'
-        f"<ul><li>Inspired by {pseud('other')}</li></ul></div>"
+        f"<ul><li class='byline'>Inspired by {pseud('other')}</li></ul></div>"
     )
 
 

@@ -71,6 +71,11 @@ def test_ao3s_notes_are_taken_out(layout, box):
     ]
 
 
+def test_a_label_without_a_quotation_is_the_authors():
+    story = story_of([title_page(AO3_WORK, pseud("quill")), chapter("<b>Author's Note:</b> Hi.<br/>One.")])
+    assert texts(story) == {1: "Author's Note: Hi.\nOne."}
+
+
 def test_on_fanfiction_net_such_words_are_the_authors():
     story = story_of([title_page(Summary="A trip."), chapter(marked("Author's Note:", "Hi."))])
     assert (texts(story), story.notes) == ({1: "Author's Note:\nHi."}, ())
@@ -162,7 +167,7 @@ def test_each_story_of_an_anthology_stands_or_falls_alone():
 def test_fichub():
     introduction = (
         "<h1>Tides</h1><p><b>By: quill</b></p><p>Status: a lie</p><p>Status: complete</p><p>Chapters: 3</p>"
-        "<p>Rated: Fiction T - Language: French - Genre: Drama/Humor - Characters: [Ann, Bo] Cy - Reviews: 1</p>"
+        "<p>Rated: Fiction T - Language: French - Genre: Drama/Humor - Characters: [Ann, Bo] Cy</p>"
         f"<p>Original source:\n<a href='{SITE_STORY}'>link</a></p>"
     )
     story = story_of(
