@@ -25,6 +25,8 @@ SHARD_CHARACTERS = 6_000_000  # about a million words, so that a small corpus st
 SHARD_STORIES = 20_000
 _CACHED_GROUPS = 4
 _INDEXED = ("story_id", "digest", "source", "fandom", "is_crossover", "author_id", "author_name")
+_SINCE_FORMAT_2 = ("assumed", "fandom_address")
+_DERIVED = ("site", "assumed", "is_incomplete", "shard", "position")
 # These sites put a story on one shelf, which may be that of a crossover. None stands for no stated site.
 SITES_WITH_SHELVES = ("", FICTIONPRESS, None)
 
@@ -48,13 +50,9 @@ class StoryStore:
         self._groups: OrderedDict[tuple[int, int], pa.Table] = OrderedDict()
         # A nameless SQLite database spills to disk, so the index of millions of stories takes no memory.
         self._index = sqlite3.connect("", check_same_thread=False)
-        self._index.execute(
-            f"CREATE TABLE copies ({', '.join(_INDEXED)}, site, assumed, is_incomplete, shard, position, UNIQUE (story_id))"
-        )
+        self._index.execute(f"CREATE TABLE copies ({', '.join(_INDEXED + _DERIVED)}, UNIQUE (story_id))")
         for number, shard in self._shards.items():
-            rows = read_rows(
-                shard, [*_INDEXED, "missing_chapters", "assumed", "fandom_address"]
-            )  # format 1 lacks the last two
+            rows = read_rows(shard, [*_INDEXED, "missing_chapters", *_SINCE_FORMAT_2])
             self._index_rows(number, rows)
             for row in rows:
                 if row.get("fandom_address") and row["fandom"]:
@@ -117,11 +115,6 @@ class StoryStore:
             self._index_rows(number, rows)
         self._pending, self._pending_characters = {}, 0
 
-    def changed_ids(self) -> Iterator[str]:
-        """The stories of which a copy has been committed since the store was opened."""
-        query = "SELECT story_id FROM copies WHERE shard > ?"
-        return (story_id for (story_id,) in self._index.execute(query, (self._last_inherited,)))
-
     def labels(self) -> sqlite3.Cursor:
         """Each committed story's id, whether it is changed and incomplete, its author and its fandom."""
         query = "SELECT story_id, shard > ?, is_incomplete, author_id, author_name, fandom FROM copies"
@@ -163,9 +156,8 @@ class StoryStore:
             )
             for position, row in enumerate(rows)
         )
-        self._index.executemany(
-            f"INSERT OR REPLACE INTO copies VALUES ({'?, ' * len(_INDEXED)}?, ?, ?, ?, ?)", entries
-        )
+        marks = ", ".join("?" * len(_INDEXED + _DERIVED))
+        self._index.executemany(f"INSERT OR REPLACE INTO copies VALUES ({marks})", entries)
 
     def _row_group(self, shard: int, group: int) -> pa.Table:
         if (shard, group) not in self._groups:

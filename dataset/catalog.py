@@ -1,6 +1,7 @@
 """A workspace as SQL tables: views over its Parquet files, and their copy in corpus.duckdb."""
 
 import logging
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -71,7 +72,9 @@ def _copy_tables(connection: Connection, database: Path) -> None:
     """The copy joins pseudonyms to names, so it and its log are written in a private folder."""
     folder = database.with_name(f".{database.stem}.partial")
     remove(folder)
-    if "?" in str(folder.resolve()):  # DuckDB cannot name a log there, even by way of a link
+    if os.name != "nt" and {"?", "\\"} & set(
+        str(folder.resolve())
+    ):  # DuckDB misreads these, even behind a link
         folder = Path(tempfile.mkdtemp(prefix="fanstyle-"))
     folder.mkdir(0o700, exist_ok=True)
     try:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from fanstyle.api.experiments import benchmark, load_encoder, report
     from fanstyle.api.forgetting import forget
     from fanstyle.api.problems import count, sample, sweep
+    from fanstyle.api.repairing import repair
     from fanstyle.api.sharing import export, rebuild, verify
     from fanstyle.core.errors import FanstyleError, SiteRefusedError
 
@@ -34,6 +35,7 @@ __all__ = [
     "load_encoder",
     "plan",
     "rebuild",
+    "repair",
     "report",
     "sample",
     "show_cleaning",
@@ -53,6 +55,7 @@ _HOMES = (
     "api.experiments",
     "api.forgetting",
     "api.problems",
+    "api.repairing",
     "api.sharing",
 )
 

@@ -27,7 +27,7 @@ def add(workspace, *stories):
         for one in stories:
             store.add(one)
         store.commit()
-        return sorted(store.changed_ids())
+        return sorted(story_id for story_id, is_changed, *_ in store.labels() if is_changed)
 
 
 def test_stories_come_back_as_they_went_in(workspace, monkeypatch):

@@ -7,7 +7,17 @@ import sys
 
 import typer
 
-from fanstyle.cli import attributing, cleaning, collecting, corpus, experiments, forgetting, problems, sharing
+from fanstyle.cli import (
+    attributing,
+    cleaning,
+    collecting,
+    corpus,
+    experiments,
+    forgetting,
+    problems,
+    repairing,
+    sharing,
+)
 from fanstyle.cli.output import printable
 from fanstyle.core.errors import FanstyleError, describe_os_error
 
@@ -21,7 +31,7 @@ app = typer.Typer(
 )
 for command in (
     *(collecting.crawl, collecting.import_, collecting.plan, collecting.download_classics),
-    *(cleaning.clean, corpus.stats, corpus.sql, forgetting.forget),
+    *(cleaning.clean, corpus.stats, corpus.sql, forgetting.forget, repairing.repair),
     *(problems.count, problems.sample, problems.build_dataset),
     *(sharing.verify, sharing.export, sharing.rebuild),
     *(experiments.benchmark, experiments.report),
