@@ -6,9 +6,8 @@ from pathlib import Path
 
 from fanstyle.core.delimited import Field
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.records.accounts import TABLE
 from fanstyle.core.small_tables import read_small_table
-from fanstyle.core.stories import named_author
+from fanstyle.core.stories import TABLE_AUTHOR, named_author
 from fanstyle.core.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -45,7 +44,9 @@ def read_author_merges(path: Path, workspace: Workspace) -> dict[str, str]:
 
     def id_of(author: str) -> str:
         """A table's own ids and names may be given without their prefix."""
-        return next((one for one in (author, TABLE + author, named_author(author)) if one in known), author)
+        return next(
+            (one for one in (author, TABLE_AUTHOR + author, named_author(author)) if one in known), author
+        )
 
     groups = {id_of(group): group for group in given.values() if id_of(group) in known}
     groups |= {id_of(author): group for author, group in given.items()}

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from fanstyle.api.arguments import PathLike, listed, path_of
 from fanstyle.api.writing import catch_up, changing, refresh_database, workspace_for
+from fanstyle.core.languages import language_code
 from fanstyle.core.shards import require_clean, require_stories
 from fanstyle.core.workspace import Folder, Workspace
 
@@ -105,15 +106,17 @@ def stats(*, data: Folder = None, plot: PathLike | None = None, merge: PathLike 
     return statistics
 
 
-def fandom_groups(*, data: Folder = None, merge: PathLike | None = None) -> Grouping:
-    """Which tags of the corpus are one fandom, and which fandoms share a title."""
+def fandom_groups(*, data: Folder = None, language: str = "en", merge: PathLike | None = None) -> Grouping:
+    """Which tags of the stories in a language are one fandom, and which fandoms share a title."""
     from fanstyle.dataset.catalog import open_catalog
-    from fanstyle.dataset.grouping import group_corpus
+    from fanstyle.dataset.database import quoted_text
+    from fanstyle.dataset.grouping import count_tags, group_corpus
     from fanstyle.dataset.merges import merges_for
 
     workspace = open_for_reading(data)
     with open_catalog(workspace) as connection:
-        return group_corpus(connection, merges_for(workspace, merge))
+        stories = f"FROM stored.stories WHERE language = {quoted_text(language_code(language))}"
+        return group_corpus(connection, merges_for(workspace, merge)).among(count_tags(connection, stories))
 
 
 def sql(query: str, *, data: Folder = None) -> pa.Table:

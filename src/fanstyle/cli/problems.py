@@ -87,7 +87,7 @@ def sample(
         **_sizes(train_words, val_words, test_words, chunk_words),
     )
     if from_ is None:
-        _print_groups(fandom_groups(data=data, merge=merge))
+        _print_groups(fandom_groups(data=data, language=language or "en", merge=merge), sampled)
     _print_sampled(sampled)
     say(f"Next: {Workspace(data).command('benchmark')}")
     finish("Skipped", (problem for one in sampled for problem in one.skipped))
@@ -177,20 +177,29 @@ def _print_sweep(sweep: list[Counts]) -> None:
         say(sweep[0].advice)
 
 
-def _print_groups(grouping: Grouping) -> None:
+def _print_groups(grouping: Grouping, sampled: list[Sampled]) -> None:
+    """Those in the sampled instances come first."""
+    from fanstyle.core.instances import Instance
+
+    instances = (Instance.read(folder) for one in sampled for folder in one.folders)
+    used = {fandom for instance in instances for fandom in instance.manifest["fandoms"]}
+    groups = sorted(grouping.merged.items(), key=lambda group: group[0] not in used)
+    pairs = sorted(sorted(grouping.namesakes), key=used.isdisjoint)
     lists = {
-        "One fandom": [f"{name}: {'; '.join(tags)}" for name, tags in grouping.merged.items()],
-        "Never in one instance, since they share a title": [
-            f"{one}; {other}" for one, other in sorted(grouping.namesakes) if one < other
+        "The tags on each line count as one fandom": [f"{name}: {'; '.join(tags)}" for name, tags in groups],
+        "The fandoms on each line share a title, so no instance holds both": [
+            f"{one}; {other}" for one, other in pairs if one < other
         ],
     }
     for heading, lines in lists.items():
         if lines:
-            say(f"{heading} (--merge overrules this):")
+            say(f"{heading}. A --merge table can change that.")
             for line in lines[:_MOST_GROUPS]:
                 say(f"  {line}")
             if len(lines) > _MOST_GROUPS:
-                say(f"  and {len(lines) - _MOST_GROUPS:,} more; `fanstyle stats --json` gives all")
+                say(
+                    f"  and {len(lines) - _MOST_GROUPS:,} more; `fanstyle stats --json`, with the same --merge, gives all"
+                )
             say("")
 
 

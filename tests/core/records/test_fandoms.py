@@ -113,3 +113,9 @@ def test_any_tags_are_grouped_alike_in_any_order(tags):
 def test_catch_alls(category, of_a_site, of_a_user):
     assert reason_for_no_fandom(category) == of_a_site
     assert reason_for_no_fandom(category, is_own=True) == of_a_user
+
+
+def test_a_grouping_narrows_to_the_tags_of_one_language():
+    found = grouped("Oz", "Oz (TV)", "Ghosts (TV 2019)", "Ghosts (TV 2021)", "Up", "Up (2009)")
+    narrow = found.among({"Oz", "Oz (TV)", "Ghosts (TV 2019)", "Up"})
+    assert (narrow.merged, narrow.namesakes) == ({"Oz": ["Oz", "Oz (TV)"]}, set())

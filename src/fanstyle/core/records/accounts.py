@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from fanstyle.core.stories import named_author
+from fanstyle.core.stories import TABLE_AUTHOR, named_author
 
 AO3 = "ao3:"  # before the ids of Archive of Our Own
-TABLE = "table:"  # before the ids of a user's table
 ORPHAN, ANONYMOUS = "orphan_account", "Anonymous"
 
 _PSEUD = re.compile(r".*\((?P<account>[\w-]+)\)")
@@ -32,7 +31,7 @@ def accounts_of(author_id: str) -> list[str]:
     site = author_id[: author_id.find(":") + 1]
     accounts = author_id.removeprefix(site)
     # A name may hold a comma, and so may an id that a user chose.
-    is_sites = site not in (named_author(""), TABLE) if site else accounts.replace(",", "").isdecimal()
+    is_sites = site not in (named_author(""), TABLE_AUTHOR) if site else accounts.replace(",", "").isdecimal()
     return [site + account for account in re.split(",(?! )", accounts)] if is_sites else [author_id]
 
 

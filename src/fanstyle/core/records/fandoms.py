@@ -54,6 +54,12 @@ class Grouping:
             tags[fandom].append(tag)
         return {fandom: own for fandom, own in tags.items() if len(own) > 1}
 
+    def among(self, tags: Collection[str]) -> "Grouping":
+        """What bears on these tags."""
+        fandoms = {tag: fandom for tag, fandom in self.fandoms.items() if tag in tags}
+        present = set(fandoms.values())
+        return Grouping(fandoms, frozenset(pair for pair in self.namesakes if present.issuperset(pair)))
+
 
 @dataclass
 class _Group:
