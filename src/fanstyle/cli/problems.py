@@ -197,9 +197,7 @@ def _print_groups(grouping: Grouping, sampled: list[Sampled]) -> None:
             for line in lines[:_MOST_GROUPS]:
                 say(f"  {line}")
             if len(lines) > _MOST_GROUPS:
-                say(
-                    f"  and {len(lines) - _MOST_GROUPS:,} more; `fanstyle stats --json`, with the same --merge, gives all"
-                )
+                say(f"  and {len(lines) - _MOST_GROUPS:,} more; `fanstyle stats --json` gives all")
             say("")
 
 
