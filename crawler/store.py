@@ -15,7 +15,6 @@ from fanstyle.core.files import Row, remove_drafts
 from fanstyle.core.forgotten import Forgotten
 from fanstyle.core.parquet import open_parquet, read_rows
 from fanstyle.core.shards import GROUP_ROWS, LISTING_SHARDS, STORY_SHARDS, raw_shards, shard_number
-from fanstyle.core.shards import shard_path as shard_path
 from fanstyle.core.storage.inventory import record_shards, require_sound_raw, write_raw_shard
 from fanstyle.core.stories import FICTIONPRESS, Story, site_of
 from fanstyle.core.workspace import Workspace

@@ -47,6 +47,8 @@ class _State(TypedDict):
     sizes: NotRequired[dict[Literal["train_words", "val_words", "test_words", "chunk_words"], int]]
     clean: NotRequired[_Clean]
     forgotten: NotRequired[_Forgotten]
+    forgetting: NotRequired[dict[str, Any] | None]
+    standing: NotRequired[dict[str, Any]]
     pace: NotRequired[_Pace]
     unfinished_crawls: NotRequired[dict[str, _Crawl]]
     legal_bases: NotRequired[list[dict[str, str | None]]]
