@@ -150,7 +150,7 @@ def _two(content: dict[str, Any], key: str) -> list[str | None]:
 def _label(value: object) -> str | None:
     if not isinstance(value, str | int):
         return None
-    return unicodedata.normalize("NFC", _storable(str(value))).strip() or None
+    return " ".join(unicodedata.normalize("NFC", plain_line_ends(_storable(str(value)))).split()) or None
 
 
 def _storable(text: str) -> str:

@@ -1,7 +1,10 @@
 import json
+import pickle
 
 import pytest
 
+from fanstyle.crawler.importers.formats import parsed
+from fanstyle.crawler.importers.named_paths import NamedPaths
 from fanstyle.crawler.importers.run import import_paths
 from tests.crawler.importers.corpora.invented import problem, under
 from tests.crawler.importers.invented import txt_download, zipped
@@ -119,3 +122,10 @@ def test_a_damaged_file_is_named_and_the_rest_goes_in(importing, name, content, 
         stories,
         [str(importing.folder / name)],
     )
+
+
+def test_labelled_texts_can_be_sent_to_a_cluster(importing):
+    importing.write(COLLECTION)
+    named = NamedPaths([importing.folder], {})
+    sent = pickle.loads(pickle.dumps(list(named.finds(postpone=True))))
+    assert list(parsed(sent)) == list(named.finds())

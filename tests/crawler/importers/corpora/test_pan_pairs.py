@@ -8,7 +8,7 @@ from tests.crawler.importers.corpora.invented import json_lines
 from tests.crawler.importers.invented import zipped
 
 PAIRS = json_lines(
-    {"id": "p1", "fandoms": ["Ash, Sun", "Moon"], "pair": ["It blew.", "It rained, Zoë."]},
+    {"id": "p1", "fandoms": ["Ash,\xa0Sun", "Moon"], "pair": ["It blew.", "It rained, Zoë."]},
     {"id": "p2", "fandoms": ["Moon", "Moon"], "pair": ["It rained, Zoë.", "It snowed."]},
 )
 TRUTH = json_lines(
