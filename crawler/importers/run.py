@@ -60,7 +60,7 @@ def import_paths(
     has_taken = False
     with ExitStack() as stack:
         cluster, bar = current_cluster.get(), stack.enter_context(progress("Importing", named.size()))
-        finds = named.finds(bar.advance, postpone=cluster is not None)
+        finds = named.finds(bar.advance_after_survey, postpone=cluster is not None)
         for found in parsed_remotely(finds, cluster) if cluster else parsed(finds):
             if isinstance(found, Skipped):
                 skipped.append(found)

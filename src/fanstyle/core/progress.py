@@ -21,6 +21,12 @@ class Progress:
         self._next_line_at: float = _LOG_INTERVAL_SECONDS
         self._started = time.monotonic()
 
+    def advance_after_survey(self, amount: float) -> None:
+        """For work that begins with a survey, whose time says nothing of the pace that follows."""
+        if not self._bar.tasks[0].completed:
+            self._started = time.monotonic()
+        self.advance(amount)
+
     def advance(self, amount: float = 1) -> None:
         self._bar.advance(self._id, amount)
         elapsed = time.monotonic() - self._started

@@ -1,0 +1,14 @@
+from types import SimpleNamespace
+
+from fanstyle.core import progress
+
+
+def test_a_survey_does_not_count_towards_the_estimate(monkeypatch, capsys):
+    now = 0
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: now))
+    with progress.progress("Importing", 100) as bar:
+        now = 600
+        bar.advance_after_survey(1)
+        now = 610
+        bar.advance_after_survey(49)
+    assert capsys.readouterr().err.strip() == "Importing: 50%, about 0:00:10 left"
