@@ -5,9 +5,13 @@ from itertools import accumulate
 
 from fanstyle.cleaning.notes.model import NoteModel
 from fanstyle.cleaning.removals import Removal, merged, without
-from fanstyle.core.stories import Chapter, Story
+from fanstyle.cleaning.repair import Repaired
+from fanstyle.core.stories import OWN_SOURCES, Chapter, Story
 
 NOTE_REASONS = frozenset({"note", "disclaimer"})
+
+# No importer has parsed these as HTML. In the other sources, a tag in the text is one that the author typed.
+_UNPARSED_SOURCES = (*OWN_SOURCES, "ao3scraper")
 
 
 class ChapterDraft:
@@ -16,7 +20,9 @@ class ChapterDraft:
     def __init__(self, raw: Chapter) -> None:
         self.raw = raw
         self.rules = frozenset(raw.rules)
-        self.lines = raw.text.split("\n")
+        self._repaired = Repaired(raw.text, may_be_html=raw.source in _UNPARSED_SOURCES)
+        self.text = self._repaired.text
+        self.lines = self.text.split("\n")
         # What is left of each line that is neither blank nor removed, by its number.
         self.standing = {number: text for number, line in enumerate(self.lines) if (text := line.strip())}
         self.removed: dict[int, str] = {}  # the reason for each line that goes as a whole
@@ -24,9 +30,17 @@ class ChapterDraft:
 
     def lines_with(self, text: str) -> list[int]:
         """The numbers of the standing lines that hold `text`."""
-        if text not in self.raw.text:
+        if text not in self.text:
             return []
         return [number for number, line in self.standing.items() if text in line]
+
+    def blanked(self, number: int) -> str:
+        """A standing line with spaces in place of its removed parts, so that offsets into it hold."""
+        pieces, position, line = [], 0, self.lines[number]
+        for part in self._parts.get(number, ()):
+            pieces += [line[position : part.start], " " * (part.stop - part.start)]
+            position = part.stop
+        return "".join(pieces) + line[position:]
 
     def remove_line(self, number: int, reason: str) -> None:
         del self.standing[number]
@@ -44,6 +58,14 @@ class ChapterDraft:
 
     def removals(self) -> list[Removal]:
         """In order, with offsets into the chapter's raw text."""
+        spans = ((*self._repaired.stored_span(one.start, one.stop), one.reason) for one in self._spans())
+        return [Removal(start, stop, reason) for start, stop, reason in spans if start < stop]
+
+    def remainder(self) -> str:
+        """The repaired text, less what is removed."""
+        return without(self.text, self._spans())
+
+    def _spans(self) -> list[Removal]:
         starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
         whole = [Removal(starts[number], starts[number + 1] - 1, why) for number, why in self.removed.items()]
         parts = [
@@ -57,8 +79,11 @@ class ChapterDraft:
 class Draft:
     """A story's chapters, and the model that finds their notes."""
 
-    def __init__(self, story: Story, model: NoteModel, threshold: float | None = None) -> None:
+    def __init__(
+        self, story: Story, model: NoteModel, threshold: float | None = None, *, keep_notes: bool = False
+    ) -> None:
         self.story = story
         self.model = model
+        self.keep_notes = keep_notes
         self.threshold = threshold or model.threshold
         self.chapters = [ChapterDraft(raw) for raw in sorted(story.chapters, key=lambda raw: raw.chapter)]

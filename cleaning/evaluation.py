@@ -11,6 +11,7 @@ from fanstyle.cleaning.story import clean_chapters
 from fanstyle.core.tokens import count_words
 
 OVERALL = "all"
+PROSE = "prose"  # scored apart, since its many words would hide what the chapters lose
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Tally:
 class Score:
     """Shares run from 0 to 1, and are None where there is nothing to take a share of."""
 
-    language: str  # or "all"
+    language: str  # or "all", or "prose"
     chapters: int
     note_words: int
     story_words: int
@@ -53,15 +54,16 @@ def tally(chapter: LabelledChapter, model: NoteModel, threshold: float | None = 
         [sum(count_words(text[start:stop]) for start, stop in spans) for spans in (notes, story)]
         for text in (cleaned.raw.text, "".join(left))
     )
-    return Tally(
-        chapter.language, before[0], min(before[0], after[0]), before[1], max(0, before[1] - after[1])
-    )
+    group = PROSE if chapter.is_prose else chapter.language
+    return Tally(group, before[0], min(before[0], after[0]), before[1], max(0, before[1] - after[1]))
 
 
 def scores(tallies: Sequence[Tally]) -> list[Score]:
     languages = sorted({one.language for one in tallies})
     apart = [_score(code, [one for one in tallies if one.language == code]) for code in languages]
-    return [_score(OVERALL, tallies), *sorted(apart, key=lambda score: -score.chapters)]
+    chapters = [one for one in tallies if one.language != PROSE] or tallies
+    apart.sort(key=lambda score: (score.language == PROSE, -score.chapters))
+    return [_score(OVERALL, chapters), *apart]
 
 
 def _score(language: str, tallies: Sequence[Tally]) -> Score:

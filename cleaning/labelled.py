@@ -1,4 +1,4 @@
-"""Chapters with a label for each paragraph, one JSON object a line (docs/cleaning.md)."""
+"""Chapters with a label for each paragraph, and prose without notes: one JSON object a line."""
 
 import json
 from dataclasses import dataclass
@@ -23,6 +23,7 @@ class LabelledChapter:
     title: str | None = None
     fandom: str = ""
     language: str = UNDETERMINED
+    is_prose: bool = False  # no fan fiction, but a text of a kind that has no notes
 
     def as_story(self) -> Story:
         chapter = Chapter(1, "\n".join(self.paragraphs), "labelled")
@@ -59,7 +60,14 @@ def _chapter(line: str) -> LabelledChapter:
         raise BadInputError(f"it is not JSON ({getattr(error, 'msg', error)})") from None
     if not isinstance(fields, dict):
         raise BadInputError("it is not a JSON object")
-    paragraphs, labels = _texts(fields, "paragraphs"), _texts(fields, "labels")
+    is_prose = "prose" in fields
+    if not is_prose:
+        paragraphs, labels = _texts(fields, "paragraphs"), _texts(fields, "labels")
+    elif isinstance(fields["prose"], str):
+        paragraphs = tuple(filter(str.strip, fields["prose"].split("\n")))
+        labels = ("story",) * len(paragraphs)
+    else:
+        raise BadInputError('"prose" is not text')
     if len(paragraphs) != len(labels):
         raise BadInputError(f"it has {len(paragraphs)} paragraphs and {len(labels)} labels")
     if unknown := [label for label in labels if label not in LABELS]:
@@ -68,9 +76,8 @@ def _chapter(line: str) -> LabelledChapter:
     if wrong := [name for name, value in described.items() if not isinstance(value, str)]:
         raise BadInputError(f'"{wrong[0]}" is not text')
     inline = _inline(fields.get("inline") or [], paragraphs)
-    return LabelledChapter(
-        tuple(paragraph.replace("\n", " ") for paragraph in paragraphs), labels, inline, **described
-    )
+    paragraphs = tuple(paragraph.replace("\n", " ") for paragraph in paragraphs)
+    return LabelledChapter(paragraphs, labels, inline, is_prose=is_prose, **described)
 
 
 def _texts(fields: dict[str, Any], name: str) -> tuple[str, ...]:

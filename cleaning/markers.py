@@ -1,6 +1,7 @@
 """The words by which a note says what it is, in the site's commoner languages."""
 
 import re
+from collections.abc import Iterable
 
 _ABBREVIATION = r"(?:a\s?/\s?n|n\s?/\s?[at]|a\\n|n/d/a)\b(?!/)"
 _SHORT = r"(?:(?-i:AN|NDA|NdA|Nda|NdT|NDT|NA)|a\.\s?n\.?|n\.\s?d?\.?\s?a\.?|t/n|e/n)\s?\d?\s?(?::|-\s|\)\s)"
@@ -15,6 +16,7 @@ _DISCLAIMER = r"(?:dis+cla?i?a?mers?|descargo\sde\sresponsabilidad|renuncia\sde\
 
 # To be used with IGNORECASE and VERBOSE.
 MARKER = rf"(?:{_ABBREVIATION}|{_SHORT}|{_SPELT_OUT}|{_DISCLAIMER}\s?[:;–—-])"
+BRACKETED_MARKER = rf"(?:{MARKER}|(?-i:AN\s)|an\s?:|not[ae]\s?:|author\s?:)"
 
 _OPENING = re.compile(
     rf"""[^\w"“]{{0,12}}+(?:{MARKER}|{_DISCLAIMER}(?!\s(?-i:[a-hj-z])))""", re.IGNORECASE | re.VERBOSE
@@ -24,6 +26,44 @@ _DENIAL = re.compile(
     r"|pertenecen?|appartien\w+|pertencem?|gehör(?:t|en)|appartengono)\b",
     re.IGNORECASE,
 )
+# A plain disclaimer gives something up, which is a work or its characters. These match lower case.
+_GIVES_UP = re.compile(
+    r"""\b(?:(?:do(?:n['’]?t|es\snot|esn['’]t|\snot)|never\swill|nor\sdo\si)\s(?:\w+\s)?(?:own|hold|claim)
+        |(?:own|hold|have|claim|make|lay)\s(?:no\s(?:rights?|claims?|ownership|money|profit)|none\sof|nothing)
+        |(?:not|n['’]t|none\s.{1,40}\s(?:is|are))\smine|belongs?\s(?:\w+\s)?to|(?:property|creations?)\sof
+        |(?:is|are)\sowned\sby|rights\s(?:\w+\s){0,5}(?:go|reserved|remain)|no\scopyright
+        |pertenecen?|no\s(?:son|es)\s(?:m[ií][oa]s?|de\smi)|propiedad\sde|no\s(?:soy\sdueñ[oa]|poseo)
+        |appartien(?:nen)?t|sont\s(?:pas\s)?à|ne\spossède|pertencem?|não\ssão\smeus|gehör(?:t|en)
+        |keine(?:rlei)?\srechte|appartengono|non\ssono\smiei|należą|принадлежат|bukan\smilik|(?:is|zijn)\sniet\svan\smij)\b
+        |不属于我|不屬於我""",
+    re.VERBOSE,
+)
+_WORK = re.compile(
+    r"""\b(?:characters|franchise|canon|fandom|copyrights?|trademarks?|(?:the|this)\s(?:series|show|anime|manga)
+        |(?:books?|novels?)\s(?:or|and|nor)\s(?:the\s)?(?:films?|movies?)
+        |personajes|personnages|personagens|personaggi|personages|figuren|charaktere|postacie|персонаж\w+|karakter)\b
+        |人物|角色""",
+    re.VERBOSE,
+)
+_NARRATES = re.compile(r"""^["“«„—–'‘-]|\b(?:he|she|was|were|had|said|says)\b""")
+_IN_PERSON = re.compile(
+    r"\b(?:i|mine|me|my|mir|mich|m[ií][oa]s?|je|moi|m['’]\w+|mi|miei|meus|mnie|мне|saya)\b|我"
+)
+_RENOUNCES = re.compile(
+    r"i (?:(?:lay|make) no claims? (?:to|on)|(?:hold|own|claim) no (?:rights|ownership)) "
+)
+_CREDITS = re.compile(
+    r"^(?:\w+\s){0,3}(?:characters|personajes|personnages|personagens|personaggi|figuren)\b"
+)
+
+
+def is_disclaimer(text: str, fandoms: Iterable[str] = ()) -> bool:
+    """Whether it plainly denies owning the source, though it lacks the word "disclaimer"."""
+    lower = text[:300].lower()
+    if not _GIVES_UP.search(lower) or _NARRATES.search(lower):
+        return False
+    names_work = _WORK.search(lower) or any(len(name) > 3 and name in text for name in fandoms)
+    return bool(_CREDITS.match(lower) or _RENOUNCES.match(lower) or (names_work and _IN_PERSON.search(lower)))
 
 
 def opens_with_marker(text: str) -> bool:
@@ -32,4 +72,4 @@ def opens_with_marker(text: str) -> bool:
 
 def kind_of_note(text: str) -> str:
     """The reason under which a note is recorded."""
-    return "disclaimer" if _DENIAL.search(text, 0, 120) else "note"
+    return "disclaimer" if _DENIAL.search(text, 0, 120) or is_disclaimer(text) else "note"

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+
+from fanstyle.core.tokens import UNSPACED_CHARACTER
 
 _LONGEST = 60
 _PART = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
@@ -41,11 +43,43 @@ class PenName:
         """Whether it looks like an account's name, and unlike any word or personal name."""
         return bool(_COINED.search(self.name))
 
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        """The name in any case, with or without its spaces and its closing digits."""
+        letters = self._letters
+        digits = bare_letters(self.name)[len(letters) :]
+        spelt = r"[ _.'’-]?".join(map(re.escape, letters)) + (rf"(?:[ _.-]?{digits})?" if digits else "")
+        edge = "" if UNSPACED_CHARACTER.search(letters) else r"\w"
+        return re.compile(rf"(?<![{edge}@]){spelt}(?![{edge}@])", re.IGNORECASE)
+
+    def may_be_in(self, text: str) -> bool:
+        """A quick test, which spares most texts the pattern."""
+        return len(self._letters) > 1 and self._letters.encode() in _squeezed(text, self._letters.isascii())
+
+    def is_spelt_as_account(self, written: str) -> bool:
+        """ "MoonLight" in lower case is a word, while "moonlight42" is none in any case."""
+        return written == self.name if self.name.isalpha() else written.lower() == self.name.lower()
+
+    @property
+    def _letters(self) -> str:
+        letters = bare_letters(self.name)
+        return letters.rstrip("0123456789") or letters
+
     def is_in(self, lower: str) -> bool:
         """Whether a paragraph in lower case holds the name, or is nothing but a short form of it."""
         if len(lower) <= _LONGEST and bare_letters(lower) in self.short_forms:
             return True
         return any(spelling in lower for spelling in self.spellings)
+
+
+def _squeezed(text: str, ascii_only: bool) -> bytes:
+    """In lower case, and without the signs that may divide a name. Bytes are far quicker at both."""
+    encoded = (
+        text.encode("ascii", "ignore").lower()
+        if ascii_only
+        else text.lower().replace("’", "").encode(errors="ignore")
+    )
+    return encoded.translate(None, b" _.'-")
 
 
 def bare_letters(text: str) -> str:

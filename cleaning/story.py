@@ -6,28 +6,27 @@ from fanstyle.cleaning.draft import Draft
 from fanstyle.cleaning.notes.model import NoteModel
 from fanstyle.cleaning.options import CleanOptions
 from fanstyle.cleaning.passes import PASSES, run_passes
-from fanstyle.cleaning.removals import Removal, without
+from fanstyle.cleaning.removals import Removal
 from fanstyle.cleaning.typography import normalise
 from fanstyle.core.digests import digest
 from fanstyle.core.stories import Chapter, Story
 
 # Raise the number with any change that gives some story another outcome. A new pass does that by itself.
-RULES_VERSION = f"3-{digest(PASSES, length=6)}"
+RULES_VERSION = f"4-{digest(PASSES, length=6)}"
 
 
 @dataclass(frozen=True)
 class CleanChapter:
     raw: Chapter
     removals: list[Removal]
-    text: str  # the raw text less the removals, normalised
+    text: str  # the raw text less the removals, repaired and normalised
 
 
 def clean_chapters(story: Story, options: CleanOptions, model: NoteModel) -> list[CleanChapter]:
-    draft = Draft(story, model, options.threshold)
+    draft = Draft(story, model, options.threshold, keep_notes=options.keep_notes)
     run_passes(draft)
     cleaned = []
     for chapter in draft.chapters:
-        removals = chapter.removals()
-        text = normalise(without(chapter.raw.text, removals), keep_typography=options.keep_typography)
-        cleaned.append(CleanChapter(chapter.raw, removals, text))
+        text = normalise(chapter.remainder(), keep_typography=options.keep_typography)
+        cleaned.append(CleanChapter(chapter.raw, chapter.removals(), text))
     return cleaned

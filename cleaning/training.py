@@ -29,12 +29,13 @@ def train(paths: Sequence[Path], model_path: Path) -> list[Score]:
 
 def cross_validate(chapters: Sequence[LabelledChapter]) -> list[Score]:
     """Each chapter is scored by a model, threshold included, that has seen nothing by its author."""
-    authors = {chapter.author or chapter.paragraphs for chapter in chapters if "story" in chapter.labels}
+    authors = {one.author or one.paragraphs for one in chapters if "story" in one.labels and not one.is_prose}
     if len(authors) < FOLDS:
         raise FanstyleError(
             f"Training needs chapters with story paragraphs by at least {FOLDS} authors. Label more chapters."
         )
-    folds = folds_by_author(chapters)
+    labelled, prose = ([one for one in chapters if one.is_prose == kind] for kind in (False, True))
+    chapters, folds = labelled + prose, folds_by_author(labelled) + folds_by_author(prose)
     tallies: list[Tally] = []
     with progress("Cross-validating", FOLDS) as bar:
         for fold in range(FOLDS):

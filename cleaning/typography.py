@@ -19,9 +19,6 @@ _ASCII = {
 _BY_CATEGORY = {"Pd": "-", "Ps": "(", "Pe": ")", "Pi": '"', "Pf": '"', "Pc": "_", "Po": "*"}
 _COMMONEST = "“”’‘…—–"  # replaced first, which is far quicker and mostly enough
 _LIGATURES = "ﬀﬁﬂﬃﬄﬅﬆ"
-# UTF-8 punctuation that some converter read as Windows-1252.
-_MISREAD = {mark.encode().decode("cp1252", "ignore"): mark for mark in "‘’“–—…"} | {"â€\x9d": "”"}
-_MISREAD_MARK = re.compile("|".join(_MISREAD))
 # Composition sorts a run of accents in quadratic time, so it gets bounded pieces.
 _PIECE = re.compile(".{1,200}[\u0300-\u036f]{0,4}", re.DOTALL)
 _ODD_ASCII_SPACES = "\t\r\x0b\x0c\x1c\x1d\x1e\x1f"
@@ -42,8 +39,6 @@ def normalise(text: str, *, keep_typography: bool = False) -> str:
 def plain_punctuation(text: str) -> str:
     if text.isascii():
         return text
-    if "â€" in text:
-        text = _MISREAD_MARK.sub(lambda misread: _MISREAD[misread[0]], text)
     for mark in _COMMONEST:
         text = text.replace(mark, _plain(mark))
     if text.isascii():

@@ -47,15 +47,24 @@ class Readings:
 
 
 def readings(edges: Edges, wording_scores: Floats) -> Readings:
+    foreign = np.full(len(wording_scores), edges.wording.foreignness)
+    scores = np.clip(wording_scores, -8, 8) / 2
     features = edges.paragraphs | {
         "paragraph": np.ones(len(wording_scores)),
-        "wording": np.clip(wording_scores, -8, 8) / 2,
+        "wording": scores,
+        # In a language that the model barely knows, the whole story scores as high as some English notes.
+        "foreign": foreign,
+        "foreign_wording": foreign * scores,
+        "foreign_length": foreign * edges.paragraphs["length"],
+        "foreign_topics": foreign * edges.paragraphs["topics"],
     }
     paragraphs = np.array(list(features.values())).T
     wording = np.tanh(features["wording"])
     longest = edges.reach - edges.is_whole
     front_sums, front_cuts = _blocks(paragraphs, edges.gaps, wording, longest)
     back_sums, back_cuts = _blocks(paragraphs[::-1], edges.gaps[::-1], wording[::-1], longest)
+    for side in (front_cuts, back_cuts):
+        side["foreign_cut"] = side["cut"] * edges.wording.foreignness
     cuts = list(front_cuts)
     front_own, back_own = np.array(list(front_cuts.values())).T, np.array(list(back_cuts.values())).T
     nothing, not_whole = np.zeros_like(front_own), np.zeros((longest + 1, 1))

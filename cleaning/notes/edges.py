@@ -1,15 +1,20 @@
 """The paragraphs at the two ends of a chapter, described by numbers."""
 
+from __future__ import annotations
+
 import re
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fanstyle.cleaning.draft import ChapterDraft
 from fanstyle.cleaning.markers import opens_with_marker
 from fanstyle.cleaning.notes.wording import Wording, readable
 from fanstyle.cleaning.signatures import PenName
 from fanstyle.cleaning.words import Floats
 from fanstyle.core.stories import Story
+
+if TYPE_CHECKING:
+    from fanstyle.cleaning.draft import ChapterDraft
 
 FIRST_REACH = 16  # paragraphs at each end; notes that fill them are followed further
 
@@ -32,7 +37,7 @@ class Edges:
         self.is_whole = len(numbers) <= 2 * reach
         self.numbers = numbers if self.is_whole else numbers[:reach] + numbers[-reach:]
         self.reach = len(numbers) if self.is_whole else reach
-        texts = [readable(chapter.standing[number]) for number in self.numbers]
+        self.texts = texts = [readable(chapter.standing[number]) for number in self.numbers]
         self.wording = Wording(texts)
         self.paragraphs = _shapes(texts) | _mentions(texts, story) | _voice(self.wording)
         # One more gap than paragraphs: the first lies above them all, and the last below.
@@ -51,6 +56,7 @@ def _shapes(texts: list[str]) -> dict[str, Floats]:
         "signed": ((first == "-") | (first == "~")) & (length <= _SIGNATURE),
         "bracketed": ((first == "(") & (last == ")")) | ((first == "[") & (last == "]")),
         "unstopped": np.strings.isalnum(last),
+        "uncapitalised": np.strings.islower(first),
         "exclaims": last == "!",
         "field": [bool(_FIELD.match(text)) for text in texts],
         "numbered": [bool(_NUMBERED.match(text)) for text in texts],

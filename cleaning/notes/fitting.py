@@ -1,4 +1,4 @@
-"""Fits the note model: first the weights of n-grams, and then those of the boundaries."""
+"""Fits the note model: first the weights of n-grams, then those of the boundaries, and then the screen."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,11 +11,12 @@ from fanstyle.cleaning.draft import Draft
 from fanstyle.cleaning.labelled import LEAKING_LABELS, LabelledChapter
 from fanstyle.cleaning.notes.boundaries import Readings, readings
 from fanstyle.cleaning.notes.edges import FIRST_REACH, Edges
-from fanstyle.cleaning.notes.invented import Passage, invented_passages, recombine
-from fanstyle.cleaning.notes.model import WORDING_UNIT, NoteModel
-from fanstyle.cleaning.notes.wording import BUCKET_BITS, Wording, readable
+from fanstyle.cleaning.notes.invented import Passage, disguise, excerpt, invented_passages, recombine
+from fanstyle.cleaning.notes.model import WORDING_UNIT, NoteModel, load_model
+from fanstyle.cleaning.notes.screen import Screen
+from fanstyle.cleaning.notes.wording import BUCKET_BITS, NgramWeights, Wording, readable
 from fanstyle.cleaning.passes import BEFORE_MODEL, run_passes
-from fanstyle.cleaning.words import Floats, Mask, Positions
+from fanstyle.cleaning.words import Floats, Mask
 from fanstyle.core.digests import digest, seeded
 from fanstyle.core.tokens import count_words
 
@@ -26,6 +27,10 @@ _RECOMBINED = 160  # chapters in each fold
 _RECOMBINED_WEIGHT = 0.25
 _WORDING_C = 30.0
 _PENALTY = 3.0
+_PROSE_PARAGRAPHS = 6  # of each text of prose, for the screen's n-grams
+_PROSE_WEIGHT = 0.25
+_SCREEN_C = 0.1
+_SCREEN_THRESHOLD = 0.1  # low, so that the screen sees more false blocks than it will meet
 _THRESHOLDS = np.arange(1, 11) / 20
 # Shares of note words left, of story words lost, and of chapters with a leak, that count as equally bad.
 _TOLERATED = np.array([0.04, 0.006, 0.06])
@@ -33,6 +38,9 @@ _TOLERATED = np.array([0.04, 0.006, 0.06])
 
 @dataclass(frozen=True)
 class _Example:
+    edges: Edges
+    odds: Floats
+    screen: Screen  # its n-grams have not seen this text
     readings: Readings
     right: Floats  # the features of the labelled reading
     weight: float
@@ -48,52 +56,88 @@ def folds_by_author(chapters: Sequence[LabelledChapter]) -> list[int]:
     return [folds[author] for author in authors]
 
 
-def fit(chapters: Sequence[LabelledChapter]) -> NoteModel:
+def fit(texts: Sequence[LabelledChapter]) -> NoteModel:
+    """With too little prose among the texts to learn a screen from, the shipped screen stays."""
+    chapters, prose = ([one for one in texts if one.is_prose == kind] for kind in (False, True))
     passages = invented_passages()
-    folds = np.array([*folds_by_author(chapters), *(number % FOLDS for number in range(len(passages)))])
-    ngrams, is_note, owners = _paragraph_matrix(chapters, passages)
-    examples = []
+    folds = [*folds_by_author(chapters), *(number % FOLDS for number in range(len(passages)))]
+    prose_folds = folds_by_author(prose)
+    learns_screen = len(set(prose_folds)) == FOLDS
+    if not learns_screen:
+        prose, prose_folds = [], []
+    paragraphs = _Paragraphs(chapters, passages, prose, folds + prose_folds)
+    examples, prose_examples = [], []
     for fold in range(FOLDS):
-        # The boundaries must learn how far to trust the n-grams on text that those have not seen.
-        seen = folds[owners] != fold
-        model = _fit_wording(ngrams[seen], is_note[seen])
+        # The later stages must learn how far to trust the n-grams on text that those have not seen.
+        model = paragraphs.fit(without_fold=fold)
         real = [one for one, its in zip(chapters, folds, strict=False) if its == fold]
         invented = passages[fold::FOLDS]
         made = recombine(real, invented, _RECOMBINED, seeded("recombine", fold))
+        rng = seeded("disguise", fold)
+        made += [disguise(one, rng) for one in made[::4]] + [
+            disguise(excerpt(one, rng), rng) for one in made[1::2]
+        ]
         for some, weight in ((real, 1.0), (made, _RECOMBINED_WEIGHT)):
             examples += [example for one in some if (example := _example(one, model, weight))]
+        unseen = [one for one, its in zip(prose, prose_folds, strict=True) if its == fold]
+        prose_examples += [example for one in unseen if (example := _example(one, model, _PROSE_WEIGHT))]
     weights = _fit_boundaries(examples).round(3)
+    model = paragraphs.fit()
+    if learns_screen:
+        screen = replace(model.screen, weights=_fit_screen(examples + prose_examples, weights))
+        model = replace(model, screen=screen)
     return replace(
-        _fit_wording(ngrams, is_note),
+        model,
         weights=dict(zip(examples[0].readings.names, weights.tolist(), strict=True)),
         threshold=_best_threshold(examples, weights),
     )
 
 
-def _paragraph_matrix(
-    chapters: Sequence[LabelledChapter], passages: Sequence[Passage]
-) -> tuple[sparse.csr_matrix, Mask, Positions]:
-    """Each paragraph's n-grams, whether it is a note, and the number of its chapter or passage."""
-    sources = [list(zip(one.paragraphs, one.labels, strict=True)) for one in chapters]
-    matrices, is_note, owners = [], [], []
-    for owner, lines in enumerate(sources + [one.lines for one in passages]):
-        if lines := [(text, label) for text, label in lines if label in ("story", *LEAKING_LABELS)]:
-            paragraphs, buckets, scales = Wording([readable(text) for text, _ in lines]).ngrams()
-            shape = (len(lines), 1 << BUCKET_BITS)
-            matrices.append(sparse.csr_matrix((scales[paragraphs], (paragraphs, buckets)), shape))
-            is_note += [label != "story" for _, label in lines]
-            owners += [owner] * len(lines)
-    return sparse.vstack(matrices, "csr"), np.array(is_note), np.array(owners)
+class _Paragraphs:
+    """Each paragraph's n-grams, with its kind and its fold."""
+
+    def __init__(
+        self,
+        chapters: Sequence[LabelledChapter],
+        passages: Sequence[Passage],
+        prose: Sequence[LabelledChapter],
+        folds: list[int],
+    ) -> None:
+        sources = [list(zip(one.paragraphs, one.labels, strict=True)) for one in chapters]
+        sources += [one.lines for one in passages]
+        sources += [[(text, "prose") for text in _ends(one.paragraphs)] for one in prose]
+        matrices, labels, their_folds = [], [], []
+        for fold, source in zip(folds, sources, strict=True):
+            if lines := [line for line in source if line[1] in ("story", "prose", *LEAKING_LABELS)]:
+                paragraphs, buckets, scales = Wording([readable(text) for text, _ in lines]).ngrams
+                shape = (len(lines), 1 << BUCKET_BITS)
+                matrices.append(sparse.csr_matrix((scales[paragraphs], (paragraphs, buckets)), shape))
+                labels += [label for _, label in lines]
+                their_folds += [fold] * len(lines)
+        self._ngrams, self._folds = sparse.vstack(matrices, "csr"), np.array(their_folds)
+        self._is_note, self._is_prose = np.isin(labels, LEAKING_LABELS), np.isin(labels, "prose")
+
+    def fit(self, without_fold: int = -1) -> NoteModel:
+        """A model that has only its n-gram weights so far."""
+        seen = self._folds != without_fold
+        if self._is_prose.any():
+            screen = Screen(self._regress(seen, self._is_note), self._regress(seen, self._is_prose), {})
+        else:
+            screen = load_model().screen
+        return NoteModel(self._regress(seen & ~self._is_prose, self._is_note), {}, 0.5, screen)
+
+    def _regress(self, seen: Mask, outcome: Mask) -> NgramWeights:
+        regression = LogisticRegression(
+            C=_WORDING_C, solver="liblinear", dual=True, tol=0.01, max_iter=1000, random_state=0
+        )
+        regression.fit(self._ngrams[seen], outcome[seen])
+        weights = np.rint(regression.coef_[0] / WORDING_UNIT) * WORDING_UNIT
+        return NgramWeights(weights, round(float(regression.intercept_[0]), 3))
 
 
-def _fit_wording(ngrams: sparse.csr_matrix, is_note: Mask) -> NoteModel:
-    """A model that has only its n-gram weights so far."""
-    regression = LogisticRegression(
-        C=_WORDING_C, solver="liblinear", dual=True, max_iter=1000, random_state=0
-    )
-    regression.fit(ngrams, is_note)
-    weights = np.rint(regression.coef_[0] / WORDING_UNIT) * WORDING_UNIT
-    return NoteModel(weights, round(float(regression.intercept_[0]), 3), {}, 0.5)
+def _ends(paragraphs: tuple[str, ...]) -> tuple[str, ...]:
+    half = _PROSE_PARAGRAPHS // 2
+    return paragraphs[:half] + paragraphs[half:][-half:]
 
 
 def _example(chapter: LabelledChapter, model: NoteModel, weight: float) -> _Example | None:
@@ -108,7 +152,8 @@ def _example(chapter: LabelledChapter, model: NoteModel, weight: float) -> _Exam
     while reach < max(front, back) + 3:
         reach *= 2
     edges = Edges(marked, draft.story, reach)
-    found = readings(edges, model.odds(edges.wording))
+    odds = model.odds(edges.wording)
+    found = readings(edges, odds)
     right = found.front[front] + found.back[back] if "story" in labels else found.whole
     if right is None:
         return None
@@ -116,7 +161,7 @@ def _example(chapter: LabelledChapter, model: NoteModel, weight: float) -> _Exam
     notes, story = (edges.wording.words * np.isin(in_view, some) for some in (LEAKING_LABELS, "story"))
     paragraphs = zip(chapter.paragraphs, chapter.labels, strict=True)
     all_story = sum(count_words(text) for text, label in paragraphs if label == "story")
-    return _Example(found, right, weight, notes, story, all_story)
+    return _Example(edges, odds, model.screen, found, right, weight, notes, story, all_story)
 
 
 def _block_length(labels: list[str]) -> int:
@@ -141,6 +186,21 @@ def _fit_boundaries(examples: list[_Example]) -> Floats:
         loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-5, "maxcor": 40}
     ).x
     return best
+
+
+def _fit_screen(examples: list[_Example], boundaries: Floats) -> dict[str, float]:
+    rows, is_note, weights = [], [], []
+    for one in examples:
+        probabilities = one.readings.note_probabilities(boundaries)
+        for block, features in one.screen.blocks(one.edges, one.odds, probabilities, _SCREEN_THRESHOLD):
+            rows.append(features)
+            is_note.append(one.note_words[block].any())
+            weights.append(one.weight)
+    if len(set(is_note)) < 2:
+        return {"block": 1.0}  # the boundaries were never wrong, so every block passes
+    regression = LogisticRegression(C=_SCREEN_C, fit_intercept=False, solver="newton-cholesky")
+    regression.fit([list(row.values()) for row in rows], is_note, weights)
+    return dict(zip(rows[0], regression.coef_[0].round(3).tolist(), strict=True))
 
 
 def _best_threshold(examples: list[_Example], weights: Floats) -> float:

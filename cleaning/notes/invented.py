@@ -1,8 +1,11 @@
 """Examples that a language model invented: notes in many languages, and story that looks like them."""
 
 import random
+import re
+import string
+import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 
 from fanstyle.cleaning.labelled import LEAKING_LABELS, LabelledChapter
@@ -10,6 +13,9 @@ from fanstyle.cleaning.labelled import LEAKING_LABELS, LabelledChapter
 _SEPARATOR = "* * *"
 _BODY_PARAGRAPHS = 45
 _PASSAGES_IN_BLOCK = (1, 1, 1, 1, 1, 1, 2, 2, 3, 5)
+_KNOWN_SHARES = (0.1, 0.25, 0.5)  # of the words of a language of which the model has seen little
+_ENGLISH = ("the", "and", "of", "that", "with", "it", "for")  # the cues by which the model knows English
+_WORD = re.compile(r"(?<![\w/])[A-Za-z']++(?![/:])")  # but no marker such as "A/N" or "Disclaimer:"
 
 Lines = list[tuple[str, str]]  # paragraphs with their labels
 
@@ -63,6 +69,38 @@ def recombine(
         front = [*heading, *top, *top_mark] if rng.random() < 0.35 else [*top, *top_mark, *heading]
         made.append(_chapter([*front, *story, *end_mark, *end], source))
     return made
+
+
+def disguise(chapter: LabelledChapter, rng: random.Random) -> LabelledChapter:
+    """As if in a language that the model barely knows: most words are enciphered.
+
+    Without these, the boundaries learn that whatever is not plainly a story is a note.
+    """
+    lower = "".join(rng.sample(string.ascii_lowercase, 26))
+    cipher = str.maketrans(string.ascii_letters, lower + lower.upper())
+    salt, known = rng.getrandbits(32), rng.choice(_KNOWN_SHARES) * 2**32
+
+    def hide(word: re.Match[str]) -> str:
+        is_known = word[0].lower() not in _ENGLISH and zlib.crc32(word[0].lower().encode(), salt) < known
+        return word[0] if is_known else word[0].translate(cipher)
+
+    lines = zip(chapter.paragraphs, chapter.labels, strict=True)
+    hidden = (text if label in ("heading", "separator") else _WORD.sub(hide, text) for text, label in lines)
+    return replace(chapter, paragraphs=tuple(hidden))
+
+
+def excerpt(chapter: LabelledChapter, rng: random.Random) -> LabelledChapter:
+    """The story without its notes. Corpora of excerpts often begin and end in mid-sentence."""
+    lines = _body(chapter)
+    while lines and lines[0][1] != "story":
+        del lines[0]
+    while lines and lines[-1][1] != "story":
+        del lines[-1]
+    if len(lines) > 2 and rng.random() < 0.5:
+        first, last = lines[0][0].split(), lines[-1][0].split()
+        lines[0] = (" ".join(first[-rng.randint(1, 20) :]), "story")
+        lines[-1] = (" ".join(last[: rng.randint(1, 20)]), "story")
+    return _chapter(lines, chapter) if lines else chapter
 
 
 def _block(blocks: Sequence[Passage], chance: float, rng: random.Random) -> Lines:

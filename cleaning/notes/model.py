@@ -6,10 +6,12 @@ import json
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from fanstyle.cleaning.notes.wording import BUCKET_BITS, Wording
+from fanstyle.cleaning.notes.screen import Screen
+from fanstyle.cleaning.notes.wording import BUCKET_BITS, NgramWeights, Wording
 from fanstyle.cleaning.words import Floats
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.files import replacing
@@ -21,23 +23,26 @@ WORDING_UNIT = 0.01  # n-gram weights are stored as whole multiples of this
 
 @dataclass(frozen=True, eq=False)
 class NoteModel:
-    wording: Floats  # a weight for each bucket of n-grams
-    wording_bias: float
+    wording: NgramWeights  # that a paragraph of fan fiction is a note
     weights: dict[str, float]  # of the features in boundaries.py
     threshold: float
+    screen: Screen
 
     def odds(self, wording: Wording) -> Floats:
         """For each paragraph, the log-odds that it is a note, from its words alone."""
-        paragraphs, buckets, scales = wording.ngrams()
-        return np.bincount(paragraphs, self.wording[buckets], wording.count) * scales + self.wording_bias
+        return self.wording.odds(wording)
 
     def save(self, path: Path) -> None:
         content = {
             "features_version": FEATURES_VERSION,
             "threshold": self.threshold,
             "weights": self.weights,
-            "wording_bias": self.wording_bias,
-            "wording": np.rint(self.wording / WORDING_UNIT).astype(int).tolist(),
+            **_stored("wording", self.wording),
+            "screen": {
+                "weights": self.screen.weights,
+                **_stored("address", self.screen.address),
+                **_stored("genre", self.screen.genre),
+            },
         }
         with replacing(path) as draft:
             draft.write_text(json.dumps(content, separators=(",", ":")) + "\n", encoding="utf-8")
@@ -60,15 +65,32 @@ def _parse(data: bytes) -> NoteModel:
     content = json.loads(data)
     if content["features_version"] != FEATURES_VERSION:
         raise ValueError(f"its features have version {content['features_version']}, not {FEATURES_VERSION}")
+    # A file without a screen takes the shipped one, which fits any boundaries.
+    screen = content.get("screen") or json.loads(SHIPPED_MODEL.read_bytes())["screen"]
     model = NoteModel(
-        np.array(content["wording"], float) * WORDING_UNIT,
-        float(content["wording_bias"]),
-        {name: float(weight) for name, weight in content["weights"].items()},
+        _ngram_weights("wording", content),
+        _weights(content),
         float(content["threshold"]),
+        Screen(_ngram_weights("address", screen), _ngram_weights("genre", screen), _weights(screen)),
     )
-    numbers = [model.wording.sum(), model.wording_bias, *model.weights.values()]
-    if model.wording.shape != (1 << BUCKET_BITS,) or not np.isfinite(numbers).all():
-        raise ValueError("its weights are damaged")
     if not 0 < model.threshold < 1:
         raise ValueError("its threshold does not lie between 0 and 1")
     return model
+
+
+def _stored(name: str, weights: NgramWeights) -> dict[str, Any]:
+    return {f"{name}_bias": weights.bias, name: np.rint(weights.buckets / WORDING_UNIT).astype(int).tolist()}
+
+
+def _ngram_weights(name: str, content: dict[str, Any]) -> NgramWeights:
+    weights = NgramWeights(np.array(content[name], float) * WORDING_UNIT, float(content[f"{name}_bias"]))
+    if weights.buckets.shape != (1 << BUCKET_BITS,) or not np.isfinite(weights.buckets.sum() + weights.bias):
+        raise ValueError("its weights are damaged")
+    return weights
+
+
+def _weights(content: dict[str, Any]) -> dict[str, float]:
+    weights = {name: float(weight) for name, weight in content["weights"].items()}
+    if not np.isfinite(sum(weights.values())):
+        raise ValueError("its weights are damaged")
+    return weights

@@ -1,6 +1,7 @@
 """What paragraphs say: hashed n-grams, whose weights are learned, and counts of listed cues."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
 
@@ -10,11 +11,15 @@ from fanstyle.cleaning.typography import plain_punctuation
 from fanstyle.cleaning.words import Floats, Hashes, Mask, Positions, Words, mix, runs
 
 BUCKET_BITS = 16
+FICTION_CUES = ("craft", "feedback", "ownership")
+READER_CUES = ("posting", "courtesy", "greeting")
 
 _READ_CHARACTERS = 1000
 _LONGEST_CUE = 3  # in words and signs
 _CUE_TABLE_BITS, _WORD_TABLE_BITS = 18, 14
 _STEM = 4
+_LEAST_WORDS = 40  # to judge a text's language by
+_ENGLISH_SHARE = 0.08  # of the words of an English text, at least, are among the cues for English
 _SPOKEN, _PREFIX, _SUFFIX = map(np.uint64, (0x51ED27, 0x2545F4, 0x7F4A7C))
 
 
@@ -36,6 +41,7 @@ class Wording:
         self.words = self._sum(words.is_word)
         self.spoken_words = self._sum(words.is_word & self._spoken)
 
+    @cached_property
     def ngrams(self) -> tuple[Positions, Positions, Floats]:
         """The paragraph and the bucket of each n-gram, and a scale for each paragraph."""
         words = self._words
@@ -70,6 +76,20 @@ class Wording:
             )
         return dict(zip(names, counts.reshape(len(names), self.count), strict=True))
 
+    @cached_property
+    def fiction_cues(self) -> Floats:
+        """Those that speak of a story as a story."""
+        counts: Floats = np.sum([self.cues[name] for name in FICTION_CUES], 0)
+        return counts
+
+    @cached_property
+    def foreignness(self) -> float:
+        """From 0 for English, which most of the model's examples are in, to 1."""
+        narrated = (self.words - self.spoken_words).sum()
+        if narrated < _LEAST_WORDS:
+            return 0.0
+        return float(max(0, 1 - self.cues["english"].sum() / (_ENGLISH_SHARE * narrated)))
+
     def shared_words(self, sample: slice) -> Floats:
         """For each paragraph, the share of its longer words that another paragraph of the sample has too."""
         words = self._words
@@ -85,6 +105,19 @@ class Wording:
 
     def _sum(self, values: Mask) -> Floats:
         return np.bincount(self._paragraph, values, self.count).astype(float)
+
+
+@dataclass(frozen=True, eq=False)
+class NgramWeights:
+    """A logistic regression on a paragraph's n-grams."""
+
+    buckets: Floats
+    bias: float
+
+    def odds(self, wording: Wording) -> Floats:
+        """The log-odds for each paragraph."""
+        paragraphs, buckets, scales = wording.ngrams
+        return np.bincount(paragraphs, self.buckets[buckets], wording.count) * scales + self.bias
 
 
 def _slots(hashes: Hashes, bits: int) -> Positions:

@@ -10,15 +10,18 @@ PASSES = (
     "separators",
     "headings",
     "inline_notes",
+    "shared_lines",
     "edge_notes",  # its model is trained on what those above leave, so a change there calls for new training
     "marked_notes",
     "recurring_lines",
     "pen_names",
     "contacts",
 )
+NOTE_PASSES = ("inline_notes", "shared_lines", "edge_notes", "marked_notes", "recurring_lines")
 BEFORE_MODEL = PASSES[: PASSES.index("edge_notes")]
 
 
 def run_passes(draft: Draft, names: Iterable[str] = PASSES) -> None:
     for name in names:
-        import_module(f"{__name__}.{name}").mark(draft)
+        if not (draft.keep_notes and name in NOTE_PASSES):
+            import_module(f"{__name__}.{name}").mark(draft)

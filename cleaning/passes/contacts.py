@@ -2,8 +2,10 @@
 
 import re
 
-from fanstyle.cleaning.draft import Draft
+from fanstyle.cleaning.draft import ChapterDraft, Draft
+from fanstyle.cleaning.notes.wording import Wording, readable
 from fanstyle.cleaning.removals import Removal
+from fanstyle.cleaning.signatures import PenName
 
 # Every repetition is bounded, or ends the match, so that time stays linear.
 _DOT = r"(?:\.|\s\.\s?|\s?[(\[]dot[)\]]\s?|\sdot\s)"
@@ -18,13 +20,28 @@ _CONTACT = re.compile(
     )""",
     re.VERBOSE,
 )
+_SAMPLE = 20  # paragraphs
+_LEAST_PROSE_WORDS = 50
 _SIGNS = ("@", "//", "www", "WWW", "dot)", "dot]")
 _ENDING = re.compile(r"\.(?:(?<=\s\.)\s)?(?:com|net|org|edu|co\.uk|io|ly|gg)\b")
 
 
 def mark(draft: Draft) -> None:
+    name = PenName.of(draft.story.author_name)
     for chapter in draft.chapters:
-        signs = {*_SIGNS, " dot com", *_ENDING.findall(chapter.raw.text)}
-        for number in sorted({number for sign in signs for number in chapter.lines_with(sign)}):
-            found = _CONTACT.finditer(chapter.lines[number])
-            chapter.remove_parts(number, [Removal(*one.span(), str(one.lastgroup)) for one in found])
+        signs = {*_SIGNS, " dot com", *_ENDING.findall(chapter.text)}
+        found = {
+            number: list(_CONTACT.finditer(chapter.lines[number]))
+            for number in sorted({number for sign in signs for number in chapter.lines_with(sign)})
+        }
+        cites = any(found.values()) and _is_prose(chapter, draft)
+        for number, in_line in found.items():
+            # A report or an essay cites other people's sites, and those do not lead to its author.
+            own = (one for one in in_line if not (cites and one["link"]) or name.may_be_in(one[0]))
+            chapter.remove_parts(number, [Removal(*one.span(), str(one.lastgroup)) for one in own])
+
+
+def _is_prose(chapter: ChapterDraft, draft: Draft) -> bool:
+    texts = list(chapter.standing.values())
+    sample = Wording([readable(text) for text in texts[:: len(texts) // _SAMPLE + 1]])
+    return sample.words.sum() >= _LEAST_PROSE_WORDS and draft.model.screen.is_prose(sample)

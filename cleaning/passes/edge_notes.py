@@ -1,23 +1,31 @@
 """Notes before and after the story, and chapters that are only a note: what the learned model finds."""
 
+import re
+from itertools import islice
+
 import numpy as np
 
 from fanstyle.cleaning.draft import ChapterDraft, Draft
-from fanstyle.cleaning.markers import kind_of_note
+from fanstyle.cleaning.markers import is_disclaimer, kind_of_note
+from fanstyle.cleaning.notes import sparing
 from fanstyle.cleaning.notes.boundaries import readings
 from fanstyle.cleaning.notes.edges import FIRST_REACH, Edges
 from fanstyle.cleaning.signatures import PenName, bare_letters
 from fanstyle.cleaning.words import Floats, Mask
-from fanstyle.core.stories import OWN_SOURCES
 
 _FARTHEST_REACH = 256
 _MARGIN = 3  # paragraphs of story that must be in view beyond a cut
 _DOUBT = 0.03  # that one of those is a note, above which the model looks further
-_BOOK_CHARACTERS = 100_000
-_FICTION_CUES = ("craft", "feedback", "ownership")
-_READER_CUES = ("posting", "courtesy", "greeting")
 _WORDS_PER_CUE = 30
-_SURE = 2.0  # log-odds from the wording alone
+_ADDRESSED = 0.5  # log-odds
+_DOUBTFUL_WORDS = 50  # a longer block must pass the screen by a wider margin
+_FAN_FICTION = -1.0  # log-odds of being other prose
+_OUTERMOST = 2  # paragraphs at each end, where a plain disclaimer or credit needs no model
+_LONGEST_CREDIT = 250
+_CREDIT = re.compile(
+    r"\W{0,3}(?:(?:Dedicated to|Beta(?:['’]?e?d|[ -]read) by|Written for)\s[^\"“]*$"
+    r"|(?:Written b|B|b)y:?(?: [A-Z][\w'’-]*+){2,3}$)"
+)
 
 
 def mark(draft: Draft) -> None:
@@ -27,48 +35,61 @@ def mark(draft: Draft) -> None:
             text = chapter.standing[number]
             is_signature = bare_letters(text[:100]) in name.short_forms
             chapter.remove_line(number, "author_name" if is_signature else kind_of_note(text))
+        _mark_plain_notes(chapter, draft)
+
+
+def _mark_plain_notes(chapter: ChapterDraft, draft: Draft) -> None:
+    first, last = list(islice(chapter.standing, _OUTERMOST)), islice(reversed(chapter.standing), _OUTERMOST)
+    for number in sorted({*first, *last}):
+        text = chapter.standing[number]
+        if len(text) > _LONGEST_CREDIT or len(chapter.standing) == 1:
+            continue
+        if is_disclaimer(text, draft.story.fandoms):
+            chapter.remove_line(number, "disclaimer")
+        elif number == first[0] and _CREDIT.match(text):
+            chapter.remove_line(number, "note")
 
 
 def _outside_story(chapter: ChapterDraft, draft: Draft) -> list[int]:
     model, reach = draft.model, FIRST_REACH
-    is_own = draft.story.source in OWN_SOURCES
-    is_book = len(chapter.raw.text) > _BOOK_CHARACTERS
     while True:
         edges = Edges(chapter, draft.story, reach)
         odds = model.odds(edges.wording)
         found = readings(edges, odds)
         weights = np.array([model.weights.get(name, 0.0) for name in found.names])
         probabilities = found.note_probabilities(weights)
-        outside = probabilities > draft.threshold
-        # The model has seen fan fiction alone. Essays, memoirs and letters are in their author's voice too.
-        if is_book or (is_own and outside.all()):
-            outside = _blocks_with(outside, _about_fiction(edges, odds))
-        elif is_own or outside.all():
-            outside = _blocks_with(outside, _to_readers(edges, odds))
+        outside = _screened(edges, odds, probabilities, draft)
         may_go_on = outside.any() and (probabilities[reach - _MARGIN : reach + _MARGIN] > _DOUBT).any()
         if edges.is_whole or reach >= _FARTHEST_REACH or not may_go_on:
-            return [edges.numbers[index] for index in np.flatnonzero(outside)]
+            break
         reach *= 2
+    # A letter addresses its reader too, and a review speaks of fiction. A text vanishes only if it does both.
+    if outside.all() and len(draft.chapters) == 1 and not _to_readers(edges, draft).any():
+        return []
+    if outside.sum() > 1:
+        outside &= ~sparing.verse(edges, odds)
+    return [edges.numbers[index] for index in np.flatnonzero(outside)]
 
 
-def _blocks_with(outside: Mask, proof: Mask) -> Mask:
-    """Only those runs of `outside` that hold a paragraph of `proof`."""
-    blocks = np.cumsum(~outside)
-    return outside & np.isin(blocks, blocks[outside & proof])
+def _screened(edges: Edges, odds: Floats, probabilities: Floats, draft: Draft) -> Mask:
+    screen, threshold = draft.model.screen, draft.threshold
+    outside = np.zeros(len(odds), bool)
+    for block, features in screen.blocks(edges, odds, probabilities, threshold):
+        size = edges.wording.words[block].sum() / _DOUBTFUL_WORDS
+        # A short block beside English fan fiction is what the boundaries were trained on.
+        is_usual = (
+            size < 1
+            and features["body_genre"] < _FAN_FICTION
+            and not (features["whole"] or edges.wording.foreignness)
+        )
+        if is_usual or screen.odds(features) > np.log(threshold / (1 - threshold)) + 1.5 * np.log(
+            max(1, size)
+        ):
+            outside[block] = ~(sparing.story(edges, odds, block) | sparing.essay(edges, screen, block))
+    return outside
 
 
-def _about_fiction(edges: Edges, odds: Floats) -> Mask:
-    return (edges.paragraphs["marker"] > 0) | ((odds > _SURE) & _rich_in(_FICTION_CUES, edges))
-
-
-def _to_readers(edges: Edges, odds: Floats) -> Mask:
-    named = sum(edges.paragraphs[name] for name in ("marker", "byline", "pen_name"))
-    at_separator = edges.gaps[:-1, 0] + edges.gaps[1:, 0] > 0
-    brief = edges.wording.words < _WORDS_PER_CUE
-    likely = (odds > 0) & (at_separator | _rich_in(_FICTION_CUES + _READER_CUES, edges))
-    found: Mask = (named > 0) | likely | (brief & (odds > _SURE))
-    return found
-
-
-def _rich_in(cues: tuple[str, ...], edges: Edges) -> Mask:
-    return np.greater(sum(edges.wording.cues[name] for name in cues) * _WORDS_PER_CUE, edges.wording.words)
+def _to_readers(edges: Edges, draft: Draft) -> Mask:
+    cues = edges.wording.fiction_cues + edges.wording.cues["posting"]
+    is_addressed = draft.model.screen.address.odds(edges.wording) > _ADDRESSED
+    return (edges.paragraphs["marker"] > 0) | (is_addressed & (cues * _WORDS_PER_CUE > edges.wording.words))

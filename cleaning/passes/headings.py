@@ -29,6 +29,16 @@ _HEADING = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _DECORATION = " \t~*=_#+|<>/\\^:.…!?()[]{}–—-"
+_LABEL = re.compile(r"[^:,]{1,30}:|\W*\w+\.?\s\#?[\w-]+\s?(?:\.|\s[–—-]|\|)\s(?![a-z])")
+_HEADING_WORD = re.compile(
+    rf"""{_NUMBER}|s|p|o|v|pov|point|of|view|the|end|ends|over|start|chapter|part|prologue|book|flash|back|flashback
+    |to|be|continued|on|in|time|person|first|third|normal|suivre|folgt|del|du|cap[ií]tulo|chapitre|[a-z]""",
+    re.VERBOSE,
+)
+_IN_A_STORY = re.compile(
+    r"(?i:(?:last time|previously)(?: (?:on|in) .*[^.])?[.?!]|(?:his|her|my|their) point of view\W+)"
+    r"|第.{1,5}[章话話回]\w.*"
+)
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -45,7 +55,20 @@ def mark(draft: Draft) -> None:
 
 
 def is_heading(text: str) -> bool:
-    return text[-1] not in '"”' and bool(_HEADING.fullmatch(text.strip(_DECORATION)))
+    return (
+        text[-1] not in '"”»' and bool(_HEADING.fullmatch(text.strip(_DECORATION))) and not _is_sentence(text)
+    )
+
+
+def _is_sentence(text: str) -> bool:
+    """Whether it has a full stop and words of its own, as in "Chapter three, she decided, was the worst."."""
+    text = text.strip(" *_")
+    if text[-1] not in ".!?…。！？" or _LABEL.match(text):
+        return False
+    if _IN_A_STORY.fullmatch(text):
+        return True
+    own = [word for word in _WORD.findall(text) if word.islower() and not _HEADING_WORD.fullmatch(word)]
+    return len(own) > text.endswith(("...", "…"))
 
 
 def _is_speech(text: str) -> bool:

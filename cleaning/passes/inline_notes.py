@@ -1,16 +1,15 @@
-"""Notes inside a paragraph. Narrators use brackets too, so brackets alone prove nothing."""
+"""Notes in brackets inside a paragraph. Narrators use brackets too, so brackets alone prove nothing."""
 
 import re
 
 from fanstyle.cleaning.draft import Draft
-from fanstyle.cleaning.markers import MARKER, opens_with_marker
+from fanstyle.cleaning.markers import BRACKETED_MARKER, opens_with_marker
 from fanstyle.cleaning.removals import Removal, merged, without
 
 _FLAGS = re.IGNORECASE | re.VERBOSE
 _BRACKET = re.compile(r"[(\[{（【]|[)\]}）】]")
 _OPENERS = "([{（【"
-_SIGNS = (*_OPENERS, "A/N", "AN:", "ote:")
-_MARKED = re.compile(rf"[\s*_-]{{0,3}}(?:{MARKER}|(?-i:AN\s)|an\s?:|not[ae]\s?:|author\s?:)", _FLAGS)
+_MARKED = re.compile(rf"[\s*_-]{{0,3}}{BRACKETED_MARKER}", _FLAGS)
 _ASIDE = re.compile(
     r"""\b(?:lol|lmao|r&r|fanfic(?:tion)?|this\s(?:fic|chappie)|my\s(?:other\s)?(?:fic|profile|oc)|you\sguys
         |please\sreview|(?:sp|spelling)\?|i\s(?:do\snot|don['’]?t)\sown|sorry,?\s(?:i\s)?(?:had\sto|couldn['’]?t\sresist))
@@ -20,12 +19,11 @@ _ASIDE = re.compile(
 _LONGEST_ASIDE = 300
 _LEAST_STORY_WORDS = 2
 _LONGEST_BARE_MARKER = 7  # "(A/N:)" marks what follows it
-_TRAILING = re.compile(r"""A/N\b(?<=[\s.!?"”*~-]A/N)|A(?<=[.!?"”]\sA)(?:N|uthor['’]?s\s[Nn]ote):""")
 
 
 def mark(draft: Draft) -> None:
     for chapter in draft.chapters:
-        for number in sorted({number for sign in _SIGNS for number in chapter.lines_with(sign)}):
+        for number in sorted({number for sign in _OPENERS for number in chapter.lines_with(sign)}):
             line = chapter.lines[number]
             notes = _notes(line)
             # A paragraph that is all note is left to the later passes, as a sign that more may lie beside it.
@@ -55,13 +53,7 @@ def _notes(line: str) -> list[Removal]:
             if marked or (innermost and stop - start < _LONGEST_ASIDE and _ASIDE.search(line, start, stop)):
                 notes.append(_span(line, start, stop))
         innermost = bracket[0] in _OPENERS
-    unclosed = [start for start, marked in opened if marked]
-    position = 0
-    for start, stop in [*sorted((note.start, note.stop) for note in notes), (len(line), len(line))]:
-        if trailing := _TRAILING.search(line, position, max(position, start)):
-            unclosed.append(trailing.start())
-        position = max(position, stop)
-    return merged(notes + ([_span(line, min(unclosed), len(line))] if unclosed else []))
+    return merged(notes)
 
 
 def _span(line: str, start: int, stop: int) -> Removal:

@@ -8,6 +8,7 @@ from fanstyle.cleaning.notes.wording import Wording, readable
 
 _ROUNDS = 12  # each takes in one more paragraph on each side of a note
 _SURE = 1.0  # log-odds from the wording alone, since no edge of the chapter supports it
+_ADDRESSED = 0.0  # log-odds against any other prose, since a reviewer speaks of chapters too
 _SHOP_TALK = re.compile(
     r"\b(?:review|chap|cap[ií]tulo|fic\b|fanfic|updat|readers|you guys|for reading|this story|own\b|disclaim)"
 )
@@ -25,7 +26,8 @@ def mark(draft: Draft) -> None:
             numbers = sorted(suspects)
             wording = Wording([readable(chapter.standing[number]) for number in numbers])
             odds = draft.model.odds(wording)
-            notes = [number for number, its in zip(numbers, odds, strict=True) if its > _SURE]
+            is_note = (odds > _SURE) & (draft.model.screen.address.odds(wording) > _ADDRESSED)
+            notes = [number for number, its in zip(numbers, is_note, strict=True) if its]
             for number in notes:
                 chapter.remove_line(number, kind_of_note(chapter.standing[number]))
             suspects = _beside(chapter, notes)

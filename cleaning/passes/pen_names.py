@@ -1,14 +1,17 @@
-"""The pen name, in bylines and signatures; and in sentences, where it cannot be a word or a character."""
+"""The pen name, in bylines and signatures; and in sentences, where it names the author and no character."""
 
 import re
+from collections.abc import Iterator
 
 from fanstyle.cleaning.draft import Draft
+from fanstyle.cleaning.notes.mentions import Line, Mention
 from fanstyle.cleaning.removals import Removal
 from fanstyle.cleaning.signatures import PenName, bare_letters
 
 _LONGEST_LINE = 90
 _EDGE = 4  # paragraphs; a short form counts as a signature only this near an end
-_MOST_MENTIONS = 2  # of a name in CamelCase; more make it a character's
+_MOST_MENTIONS = 2  # outside notes; more make the name a character's
+_RARE_LENGTH = 8  # letters; the words that notes are made of are shorter
 _LEAD_IN = re.compile(
     r"\W*+(?:(?:(?:an?|another)\s.{1,30}\s|written\s|story\s|escrito\s)?(?:by|por|par|von|oleh)\b"
     r"|(?:author|autora?|auteure?)\s?:|(?:love|yours|cheers|regards|sincerely|thanks|xoxo|besos)\b)",
@@ -20,9 +23,7 @@ _SIGNS = ("~", "-", "–", "—")
 def mark(draft: Draft) -> None:
     name = PenName.of(draft.story.author_name)
     _mark_signatures(draft, name)
-    cast = bare_letters(" ".join([draft.story.fandom, *draft.story.characters]))
-    if name.is_coined and bare_letters(name.name) not in cast:
-        _mark_mentions(draft, name)
+    _mark_mentions(draft, name)
 
 
 def _mark_signatures(draft: Draft, name: PenName) -> None:
@@ -66,23 +67,54 @@ def _signature(text: str, name: PenName, at_edge: bool) -> str | None:
 
 
 def _mark_mentions(draft: Draft, name: PenName) -> None:
-    only_letters = name.name.isalpha()  # "MoonLight" in lower case is a word
-    pattern = _as_word(name.name, 0 if only_letters else re.IGNORECASE)
-    mentions = [
-        (
-            chapter,
-            number,
-            [Removal(*one.span(), "author_name") for one in pattern.finditer(chapter.lines[number])],
-        )
-        for chapter in draft.chapters
-        if name.name.lower() in chapter.raw.text.lower()
-        for number, text in chapter.standing.items()
-        if pattern.search(text)
-    ]
-    if not only_letters or sum(len(parts) for _, _, parts in mentions) <= _MOST_MENTIONS:
-        for chapter, number, parts in mentions:
-            chapter.remove_parts(number, parts)
+    mentions = list(_mentions(draft, name))
+    if not mentions:
+        return
+    cast = (*draft.story.fandoms, *draft.story.characters)
+    in_cast = any(name.pattern.search(one) for one in cast)
+    in_notes = {one for one in mentions if one.is_introduction or one.is_in_note}
+    as_account = {one for one in mentions if name.is_coined and name.is_spelt_as_account(one.written)}
+    if in_cast or (name.name.isalpha() and len(as_account - in_notes) > _MOST_MENTIONS):
+        as_account = set()
+    in_story = [one for one in set(mentions) - as_account - in_notes if not one.written.islower()]
+    is_character = in_cast or len(in_story) > _MOST_MENTIONS or any(one.is_told for one in in_story)
+    parts: dict[Line, list[Removal]] = {}
+    for one in mentions:
+        names_author = _names_author(one, name, is_character)
+        if names_author or one in as_account:
+            is_note = names_author and not draft.keep_notes and one in in_notes
+            parts.setdefault(one.line, []).append(
+                Removal(*one.note() if is_note else one.span, "author_name")
+            )
+    for line, in_line in parts.items():
+        line.chapter.remove_parts(line.number, in_line)
 
 
-def _as_word(name: str, flags: int = 0) -> re.Pattern[str]:
-    return re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", flags)
+def _mentions(draft: Draft, name: PenName) -> Iterator[Mention]:
+    for chapter in draft.chapters:
+        for number, text in chapter.standing.items() if name.may_be_in(chapter.text) else ():
+            if name.pattern.search(text):
+                line = Line(chapter, number, chapter.blanked(number), draft.model)
+                yield from (Mention(line, *found.span()) for found in name.pattern.finditer(line.text))
+
+
+def _names_author(mention: Mention, name: PenName, is_character: bool) -> bool:
+    """The likelier it is that the name is a word or somebody else's, the more its sentence must say."""
+    written = mention.written
+    as_name = not written.islower() or written == name.name
+    is_one_word = written.isalpha() and (written.istitle() or written.islower() or written.isupper())
+    if is_character:
+        return mention.is_introduction and (mention.addresses_readers or (mention.greets and not is_one_word))
+    if as_name and not is_one_word:
+        return not mention.is_told
+    if mention.is_introduction:
+        greets = mention.greets and (as_name or not is_one_word)
+        return greets or mention.addresses_readers or (as_name and mention.announces)
+    # Any word has a capital at the start of a sentence: "Hope you liked it."
+    if mention.opens_sentence or written.islower():
+        return as_name and len(written) >= _RARE_LENGTH and mention.is_in_note
+    return not mention.is_told
+
+
+def _as_word(name: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")

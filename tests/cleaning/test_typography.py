@@ -11,7 +11,7 @@ from fanstyle.cleaning.typography import normalise
         ("He was late , again . A .45 ... there", "He was late, again. A .45 ... there"),
         ("a\u00a0 b\u200b\t\r\n\n  c\u2028d", "a b\nc d"),
         ("¿Que\u0301? 「好。」", '?Qué? "好."'),
-        ("itâ€™s ﬁne", "it's fine"),
+        ("it’s ﬁne", "it's fine"),
     ],
 )
 def test_normalise(raw, normal):

@@ -1,0 +1,62 @@
+"""The sentences of a line, for notes that share their line with the story."""
+
+import re
+from collections.abc import Iterable
+from itertools import pairwise
+
+import numpy as np
+
+from fanstyle.cleaning.notes.model import NoteModel
+from fanstyle.cleaning.notes.wording import READER_CUES, Wording, readable
+
+_END = re.compile(
+    r"""[.!?…](?<!\b[A-Z]\.)(?<!\b[MD]r\.)(?<!\bMs\.)(?<!\bMrs\.)(?<![.!?…]{2})[.!?…]*+["”'’»)\]]*+
+        (?:\s++(?:(?:[:;=]-?[)(DP3]|<3|\^_?\^|[xX]D)\s++)?(?:[*~=_-](?:\s?[*~=_-]){2,}+\s*+)?
+            |(?<=[a-z][.!?])(?=[A-Z][a-z]))
+    |[。！？][」』”）]*+\s*+
+    |\s(?:[:;]-?[)D]|<3|[*~=_-](?:\s?[*~=_-]){2,}+)\s++""",
+    re.VERBOSE,
+)
+_LONGEST_SPEECH = 600  # characters; a quotation mark that is never closed must not join all that follows
+_LEADING_SENTENCES = 5
+_LEAST_STORY_WORDS = 6
+
+
+def sentence_starts(line: str) -> list[int]:
+    """A speech in quotation marks is not divided."""
+    starts, position, quotes = [0], 0, 0
+    for end in _END.finditer(line):
+        quotes += sum(line.count(mark, position, end.end()) for mark in '"“”«»「」')
+        position = end.end()
+        if position < len(line) and (quotes % 2 == 0 or position - starts[-1] > _LONGEST_SPEECH):
+            starts.append(position)
+            quotes = 0
+    return starts
+
+
+class Sentences:
+    """What the model makes of each sentence. One also begins at each of `breaks`."""
+
+    def __init__(self, line: str, model: NoteModel, breaks: Iterable[int] = ()) -> None:
+        self.bounds = sorted({*sentence_starts(line), *breaks, len(line)})
+        self.texts = [line[start:stop].strip() for start, stop in pairwise(self.bounds)]
+        self.wording = wording = Wording(list(map(readable, self.texts)))
+        self.odds = model.odds(wording)
+        self.fiction_cues = wording.fiction_cues
+        self.cues = self.fiction_cues + np.sum([wording.cues[name] for name in READER_CUES], 0)
+        # Above zero for a sentence of a note.
+        self.leaning = self.odds + np.minimum(self.cues, 2) - 0.5
+
+    def note_length(self, indices: range) -> int:
+        """How many of these sentences belong to the note that the first one is part of."""
+        return 1 + int(np.cumsum(self.leaning[indices]).argmax())
+
+    def is_story(self, indices: range, most_odds: float) -> bool:
+        """Whether these sentences read as story. Those nearest to the note, which come first, decide."""
+        leading = indices[:_LEADING_SENTENCES]
+        words = self.wording.words[leading]
+        return bool(
+            words.sum() >= _LEAST_STORY_WORDS
+            and self.leaning[leading] @ words / words.sum() < most_odds
+            and self.fiction_cues[indices].sum() * 50 <= self.wording.words[indices].sum()
+        )

@@ -1,0 +1,76 @@
+"""What stays although it lies among notes: a poem, an essay, or a stretch that is plainly story.
+
+The boundaries allow one block at each end, so they take in whatever lies between two notes.
+"""
+
+import numpy as np
+
+from fanstyle.cleaning.notes.edges import Edges
+from fanstyle.cleaning.notes.screen import Screen, runs_of
+from fanstyle.cleaning.words import Floats, Mask
+
+_SURE = 2.0  # log-odds from the wording alone
+_LEAST_VERSES = 4
+_VERSE_WORDS = 14  # at most
+_USUAL_VERSE_WORDS = 3  # at least; a list of reviewers has fewer
+_UNCAPITALISED_VERSE_WORDS = 9  # at most; a note that is wrapped in mid-sentence has more
+_TITLE_SHARE = 0.4  # of the words of a list of songs or sources have capitals
+_LABELS = ("marker", "field", "numbered", "legend", "byline", "pen_name")
+_STORY_WORDS = 30  # at least, in a paragraph that is plainly story
+_LIKELY_STORY, _PLAINLY_STORY, _SURELY_STORY = -1.0, -2.5, -7.0
+_OWN_VOICE = 0.25  # more "I" than the narrator says
+_STORY_SHARE = 0.3  # of a block's words
+_MOST_NOTES_ON_ESSAY = 2  # with more, the essay is the author's afterword
+
+
+def verse(edges: Edges, odds: Floats) -> Mask:
+    """A poem says "I" and "you" as a note does, but not of stories and reviews."""
+    shapes, words = edges.paragraphs, edges.wording.words
+    is_labelled = np.any([shapes[name] for name in _LABELS], 0)
+    talks_shop = (edges.wording.fiction_cues > 0) & (odds > 0)
+    # "Enjoy!" may stand right above the poem, and thanks right below it.
+    frames = ((odds > _SURE) & (shapes["topics"] > 0)) | (
+        (shapes["posting"] > 0) & (shapes["unstopped"] == 0)
+    )
+    found = np.zeros(len(odds), bool)
+    for run in runs_of((words <= _VERSE_WORDS) & ~is_labelled & ~talks_shop):
+        inner = run.start + np.flatnonzero(~frames[run])
+        if len(inner) >= _LEAST_VERSES:
+            poem = slice(inner[0], inner[-1] + 1)
+            found[poem] = _scans(edges, poem)
+    return found
+
+
+def _scans(edges: Edges, lines: slice) -> bool:
+    words, shapes = edges.wording.words[lines], edges.paragraphs
+    is_wrapped = words.mean() > _UNCAPITALISED_VERSE_WORDS and shapes["uncapitalised"][lines].mean() > 0.5
+    later_words = [word for text in edges.texts[lines] for word in text.split()[1:]]
+    lists_titles = sum(map(str.istitle, later_words)) > _TITLE_SHARE * len(later_words)
+    if is_wrapped or lists_titles or np.median(words) < _USUAL_VERSE_WORDS:
+        return False
+    runs_on = (
+        np.mean([text[-1:].isalnum() or text.endswith((",", ";")) for text in edges.texts[lines]]) >= 0.5
+    )
+    return bool(runs_on or not np.median(shapes["topics"][lines]))
+
+
+def story(edges: Edges, odds: Floats, block: slice) -> Mask:
+    """Long paragraphs that can only be story, and with them those that are likely to be."""
+    shapes = edges.paragraphs
+    likely = (odds < _LIKELY_STORY) & (edges.wording.fiction_cues == 0) & (shapes["marker"] == 0)
+    # A note that retells the plot, or the author's week, scores low too.
+    is_foreign = (edges.wording.foreignness > 0.5) & (shapes["unusual_first_person"] < _OWN_VOICE)
+    tells = (odds < _SURELY_STORY) | (shapes["spoken"] > 0.3) | is_foreign
+    words = edges.wording.words
+    plain = likely & tells & (odds < _PLAINLY_STORY) & (words >= _STORY_WORDS)
+    found: Mask = likely[block] & (words[block] @ plain[block] > _STORY_SHARE * words[block].sum())
+    return found
+
+
+def essay(edges: Edges, screen: Screen, block: slice) -> Mask:
+    """The boundaries cannot tell where a note ends and other prose begins."""
+    address, is_marked = screen.address.odds(edges.wording), edges.paragraphs["marker"] > 0
+    may_be_note = (address > 0) | is_marked
+    is_essay = may_be_note.sum() <= _MOST_NOTES_ON_ESSAY and screen.is_prose(edges.wording, ~may_be_note)
+    found: Mask = ((address < _SURE) & ~is_marked)[block] & is_essay
+    return found

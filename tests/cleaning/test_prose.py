@@ -1,0 +1,146 @@
+"""Text that has no note comes through whole, and the text alone decides that."""
+
+import json
+
+import pytest
+
+from fanstyle.cleaning.notes.model import SHIPPED_MODEL, load_model
+from tests.cleaning.samples import BODY, cleaned, in_middle, kept, story
+
+SOURCES = ["site", "table", "folder", "pan"]
+REVIEW = [
+    "The second series opens with a funeral, and it is the best episode that the show has made.",
+    "Its writers have cut the plot to the bone. The characters, once a crowd, are now a family of four.",
+    "Readers of the novel will miss the chapter on the flood, which the budget presumably could not meet.",
+    "The broadcaster said on Tuesday that a third series had been commissioned and would air next year.",
+    "I am not sure that we need it. If you have an evening to spare, though, this one is worth your time.",
+]
+REPORT = [
+    "The council has voted to close two of the city's five libraries, despite a large petition.",
+    "Officials say the move will save £1.2m a year. Campaigners argue that it will hit the poor.",
+    "The funding breaks down as follows:",
+    "1) Buildings, 40%",
+    "2) Staff, 60%",
+    "A spokesperson declined to comment. An update is expected after the review in March.",
+]
+POEMS = [
+    [
+        "Walking home without you",
+        "Is the hardest thing I do",
+        "I want to say I'm sorry",
+        "I hope you know it's true",
+        "I kept your coat beside the door",
+        "I don't know what I keep it for",
+    ],
+    ["I am the salt,", "you are the sea,", "and all I have lost", "comes back to me."],
+    ["Te busco en cada puerto", "y no te puedo hallar", "mi voz se queda sola", "a la orilla del mar"],
+    ["Je t'attends sur le quai", "Je compte les bateaux", "Tu ne reviens jamais", "Et je regarde l'eau"],
+    [
+        "I miss you every morning.",
+        "I miss you every night.",
+        "I leave the curtains open.",
+        "I never dim the light.",
+    ],
+]
+
+
+@pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.parametrize("lines", [REVIEW, REPORT, BODY, POEMS[0]], ids=["review", "report", "story", "poem"])
+def test_prose_comes_through_whole(lines, source):
+    assert kept(lines, source=source, fandom=None) == lines
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_notes_go_from_any_source(source):
+    assert (
+        kept(["Wrote this on the bus, so be gentle.", *BODY, "Next part on Friday!"], source=source) == BODY
+    )
+
+
+@pytest.mark.parametrize("lines", [REVIEW, REPORT], ids=["review", "report"])
+def test_a_note_on_prose_takes_only_itself(lines):
+    assert kept(["A/N: Thanks for the reviews, guys!", *lines]) == lines
+
+
+@pytest.mark.parametrize("poem", POEMS, ids=lambda poem: poem[0])
+@pytest.mark.parametrize(
+    "note", [["A/N: A little poem from Mara's POV."], ["My first poem, please review!", "Enjoy!"]]
+)
+def test_a_poem_after_a_note_stays(note, poem):
+    assert kept([*note, *poem]) == poem
+    assert kept([*note, *poem, "Thanks for reading!"]) == poem
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "That was his point of view.",
+        "His point of view changed.",
+        "Last time on the train he had been sick.",
+        "Last time on the Orient Express.",
+        "Last time?",
+        "Previously in London he had been a clerk.",
+        "Chapter three, she decided, was the worst of them.",
+        "Chapter two--the long one--lay open on the desk.",
+        "Part one (the easy part) was over.",
+        "Prologue, he thought, was too grand a word.",
+        "Capítulo tres, pensó ella, era el peor.",
+        "Chapitre deux, se dit-elle, et elle tourna la page.",
+    ],
+)
+def test_a_sentence_of_the_story_is_no_heading(line):
+    assert kept(in_middle(line)) == in_middle(line)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Mara's point of view.",
+        "Last time on Salt and Slate...",
+        "Chapter 3: In which she falls.",
+        "Previously:",
+    ],
+)
+def test_a_heading_may_have_a_stop(line):
+    assert kept(in_middle(line)) == BODY
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "I hold no rights to the Towers books or films.",
+        "I have no claim on the Towers franchise.",
+        "Towers is not mine.",
+        "All characters remain the property of Ada Quill.",
+        "I lay no claim to Mara or Idris.",
+        "No infringement is intended, and no money changes hands.",
+        "NINGUNO DE LOS PERSONAJES ME PERTENECE.",
+        "Les personnages ne sont pas à moi.",
+        "Keine der Figuren gehört mir.",
+        "Questi personaggi non mi appartengono.",
+        "Персонажи мне не принадлежат.",
+    ],
+)
+@pytest.mark.parametrize("separator", [[], ["* * *"]])
+def test_a_plain_disclaimer_in_the_first_line_goes(line, separator):
+    assert kept([line, *separator, *BODY], source="table") == BODY
+
+
+@pytest.mark.parametrize(
+    "line", ['"I don\'t own the Towers," said Idris.', "The Towers had once belonged to my aunt."]
+)
+def test_a_character_may_disown_things(line):
+    assert kept([line, *BODY]) == [line, *BODY]
+
+
+def test_notes_can_be_kept():
+    lines = ["A/N: Thanks for the reviews!", *in_middle("He ran (A/N: fast) home."), "Please review!"]
+    (chapter,) = cleaned(story([*lines, "* * *", "~PenName42"]), keep_notes=True)
+    assert chapter.text.splitlines() == lines
+
+
+def test_a_model_file_without_a_screen_takes_the_shipped_one(tmp_path):
+    content = json.loads(SHIPPED_MODEL.read_bytes())
+    del content["screen"]
+    (tmp_path / "released.json").write_text(json.dumps(content))
+    assert load_model(tmp_path / "released.json").screen.weights == load_model().screen.weights
