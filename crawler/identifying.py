@@ -12,11 +12,10 @@ from fanstyle.core.parquet import read_rows
 from fanstyle.core.pseudonyms import author_pseudonym, load_key, story_pseudonym
 from fanstyle.core.records.accounts import accounts_of, reason_for_no_author
 from fanstyle.core.shards import LISTING_SHARDS, raw_shards
-from fanstyle.core.stories import OWN_SOURCES
+from fanstyle.core.stories import OWN_SOURCES, TABLE_AUTHOR
 from fanstyle.core.workspace import Workspace
 
 IDENTITY = ("story_id", "author_id", "author_name", "source")
-_TABLE = "table:"  # before the ids in a table's author_id column
 _SITE_NUMBER = re.compile(r"([a-z0-9]+:)?[0-9]+")
 
 _Works = dict[str, list[Row]]  # by the id of an account
@@ -46,14 +45,15 @@ def identify(
         for account, name in _writers(row).items() if authors else ():
             for given in authors & {
                 account,
-                account.removeprefix(_TABLE),
+                account.removeprefix(TABLE_AUTHOR),
                 name,
                 author_pseudonym(key, account),
             }:
                 found_authors[given][account].append(row)
         for given in stories and stories & {row["story_id"], story_pseudonym(key, row["story_id"])}:
             found_stories[given].append(row)
-    names, passed_over = set(), set()
+    names: set[str] = set()
+    passed_over: set[str] = set()
     for given, works in sorted(found_authors.items()):
         _require_known("--author", given, bool(works) or given in merged, forgotten)
         passed_over |= works.keys()
@@ -76,7 +76,9 @@ def identify(
     for given in authors | stories:
         forgotten.add_request(given)
     spared = {
-        account for account in passed_over if account.startswith(_TABLE) and not forgotten.has_author(account)
+        account
+        for account in passed_over
+        if account.startswith(TABLE_AUTHOR) and not forgotten.has_author(account)
     }
     return forgotten, sorted(spared.union(_namesakes(workspace, names, forgotten) if names else ()))
 
@@ -102,7 +104,7 @@ def _require_known(flag: str, given: str, is_found: bool, forgotten: Forgotten) 
 
 def _one_author(given: str, works: _Works) -> _Works:
     """An id outranks a name that looks like it, and two authors may have had one name."""
-    if by_id := next((account for account in (given, _TABLE + given) if account in works), None):
+    if by_id := next((account for account in (given, TABLE_AUTHOR + given) if account in works), None):
         works = {by_id: works[by_id]}
     people = {account: rows for account, rows in works.items() if not _is_placeholder(account, rows)}
     if works and not people:

@@ -11,7 +11,7 @@ from fanstyle.core.digests import digest
 from fanstyle.core.files import Row
 from fanstyle.core.shingles import ODD_MULTIPLIER, shingles_of
 
-_SHINGLE_WORDS = 6  # as in the search for duplicates
+_SHINGLE_WORDS = 8  # with six, unrelated stories that are full of stock phrases pass for copies
 # All the runs could be chained into the text again. So at most a quarter of them are kept.
 _SAMPLED_BELOW = 2**62
 _MOST_SAMPLES = 512
