@@ -28,7 +28,7 @@ help: ## List the targets
 setup: .venv/.installed ## Install fanstyle into .venv (every other target does this first)
 
 .venv/.installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("fanstyle needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit("fanstyle needs Python 3.11 to 3.14. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[dev]'
 	@touch $@
