@@ -24,6 +24,7 @@ STAGES = {
     "forget": "forget --author Quillfeather101",
 }
 _CHANGES = ("os.rename", "os.remove", "os.rmdir")
+_WITH_TEXT = ("raw_chapters", "raw_notes", "chapters")
 
 
 def lay_out(folder):
@@ -73,7 +74,7 @@ def contents(folder):
     with open_catalog(workspace) as live, connect() as copy:
         found = {name: _rows(live, name) for name in table_names(live)}
         copy.execute(f"ATTACH '{workspace.database}' AS copy (READ_ONLY)")
-        found |= {f"copy.{name}": _rows(copy, f"copy.{name}") for name in found if "chapters" not in name}
+        found |= {f"copy.{name}": _rows(copy, f"copy.{name}") for name in found if name not in _WITH_TEXT}
     for path in (*folder.glob("data/splits/**/*.parquet"), *folder.glob("shared/**/*.parquet")):
         found[str(path.relative_to(folder))] = read_rows(path)
     found["report"] = workspace.report.exists()
