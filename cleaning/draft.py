@@ -1,8 +1,10 @@
 """A story on its way through the passes, which mark its text and never change it."""
 
 from collections import defaultdict
+from functools import cached_property
 from itertools import accumulate
 
+from fanstyle.cleaning.markers import opens_with_marker
 from fanstyle.cleaning.notes.model import NoteModel
 from fanstyle.cleaning.removals import Removal, merged, without
 from fanstyle.cleaning.repair import Repaired
@@ -33,6 +35,14 @@ class ChapterDraft:
         if text not in self.text:
             return []
         return [number for number, line in self.standing.items() if text in line]
+
+    @cached_property
+    def _marked(self) -> list[int]:
+        return [number for number, text in self.standing.items() if opens_with_marker(text)]
+
+    def marked_lines(self) -> list[int]:
+        """The standing lines that open with a marker such as "A/N". The chapter is searched only once."""
+        return [n for n in self._marked if n in self.standing and opens_with_marker(self.standing[n])]
 
     def blanked(self, number: int) -> str:
         """A standing line with spaces in place of its removed parts, so that offsets into it hold."""

@@ -6,11 +6,13 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from fanstyle.core.tokens import UNSPACED_CHARACTER
+from fanstyle.core.tokens import MARKS, UNSPACED_CHARACTER
 
 _LONGEST = 60
 _PART = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
-_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_NOT_ALPHANUMERIC = re.compile(rf"(?:[^\w{MARKS}]|_)+")
+_MARK = re.compile(f"[{MARKS}]")
+_NOT_ASCII_ALPHANUMERIC = bytes(code for code in range(128) if not chr(code).isalnum())
 _COINED = re.compile(r"[^\W\d_]{3}[-.]?\d|\d[^\W\d_]{3}|[^\W_]_[^\W_]|[a-z]{3}[A-Z][a-z]|[a-z]{2}\.[a-z]{2}")
 _FILLERS = ("the", "of", "and", "xx", "xxx", "mr", "mrs", "ms", "miss")
 
@@ -44,13 +46,17 @@ class PenName:
         return bool(_COINED.search(self.name))
 
     @cached_property
-    def pattern(self) -> re.Pattern[str]:
+    def _pattern(self) -> re.Pattern[str]:
         """The name in any case, with or without its spaces and its closing digits."""
         letters = self._letters
         digits = bare_letters(self.name)[len(letters) :]
         spelt = r"[ _.'’-]?".join(map(re.escape, letters)) + (rf"(?:[ _.-]?{digits})?" if digits else "")
         edge = "" if UNSPACED_CHARACTER.search(letters) else r"\w"
         return re.compile(rf"(?<![{edge}@]){spelt}(?![{edge}@])", re.IGNORECASE)
+
+    def spans_in(self, text: str) -> list[tuple[int, int]]:
+        """Where it stands as a word of its own. A vowel sign after it makes another word."""
+        return [one.span() for one in self._pattern.finditer(text) if not _MARK.match(text, one.end())]
 
     def may_be_in(self, text: str) -> bool:
         """A quick test, which spares most texts the pattern."""
@@ -69,7 +75,7 @@ class PenName:
         """Whether a paragraph in lower case holds the name, or is nothing but a short form of it."""
         if len(lower) <= _LONGEST and bare_letters(lower) in self.short_forms:
             return True
-        return any(spelling in lower for spelling in self.spellings)
+        return any(map(lower.__contains__, self.spellings))
 
 
 def _squeezed(text: str, ascii_only: bool) -> bytes:
@@ -84,4 +90,6 @@ def _squeezed(text: str, ascii_only: bool) -> bytes:
 
 def bare_letters(text: str) -> str:
     """Its letters and digits, in lower case."""
+    if text.isascii():
+        return text.encode().lower().translate(None, _NOT_ASCII_ALPHANUMERIC).decode()
     return _NOT_ALPHANUMERIC.sub("", text.lower())

@@ -6,6 +6,7 @@ from pathlib import Path
 from fanstyle.cleaning.evaluation import Score, Tally, scores, tally
 from fanstyle.cleaning.labelled import LabelledChapter, read_labelled
 from fanstyle.cleaning.notes.fitting import FOLDS, fit, folds_by_author
+from fanstyle.cleaning.notes.model import is_model_file
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.progress import progress
 
@@ -14,6 +15,10 @@ def train(paths: Sequence[Path], model_path: Path) -> list[Score]:
     """Write a model fitted to all the chapters, and return the cross-validated scores."""
     if model_path.is_dir() or model_path.resolve() in {path.resolve() for path in paths}:
         raise FanstyleError(f"The model would overwrite {model_path}. Name a new file with --model.")
+    if model_path.exists() and not is_model_file(model_path):
+        raise FanstyleError(
+            f"{model_path} is no note model, and would be lost. Name a new file with --model."
+        )
     chapters = [chapter for path in paths for chapter in read_labelled(path)]
     validated = cross_validate(chapters)
     with progress("Training"):

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fanstyle.cleaning.markers import opens_with_marker
 from fanstyle.cleaning.notes.wording import Wording, readable
 from fanstyle.cleaning.signatures import PenName
 from fanstyle.cleaning.words import Floats
@@ -39,7 +38,11 @@ class Edges:
         self.reach = len(numbers) if self.is_whole else reach
         self.texts = texts = [readable(chapter.standing[number]) for number in self.numbers]
         self.wording = Wording(texts)
-        self.paragraphs = _shapes(texts) | _mentions(texts, story) | _voice(self.wording)
+        marked = set(chapter.marked_lines())
+        is_marked = np.array([number in marked for number in self.numbers], float)
+        self.paragraphs = (
+            {"marker": is_marked} | _shapes(texts) | _mentions(texts, story) | _voice(self.wording)
+        )
         # One more gap than paragraphs: the first lies above them all, and the last below.
         self.gaps = _gaps(chapter, numbers)[[*np.searchsorted(numbers, self.numbers), len(numbers)]]
 
@@ -49,7 +52,6 @@ def _shapes(texts: list[str]) -> dict[str, Floats]:
     length = np.array([len(text) for text in texts])
     short = [text.lower() if len(text) < _SHORT_LINE else "" for text in texts]
     shapes = {
-        "marker": [opens_with_marker(text) for text in texts],
         "opens_speech": (first == '"') | (first == "'"),
         "ends_speech": (last == '"') | (last == "'"),
         "opens_dash": (first == "-") & (length > _SIGNATURE),
@@ -70,7 +72,7 @@ def _mentions(texts: list[str], story: Story) -> dict[str, Floats]:
     pen_name, lower = PenName.of(story.author_name), [text.lower() for text in texts]
     title, fandom = ((name or "\n").lower() for name in (story.title, story.fandom))
     mentions = {
-        "pen_name": [pen_name.is_in(text) for text in lower],
+        "pen_name": list(map(pen_name.is_in, lower)),
         "title": [title in text for text in lower],
         "fandom": [fandom in text for text in lower],
     }

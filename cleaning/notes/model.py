@@ -19,6 +19,7 @@ from fanstyle.core.files import replacing
 SHIPPED_MODEL = Path(__file__).with_name("model.json")
 FEATURES_VERSION = 1  # raise it when a feature changes its meaning, and train the shipped model again
 WORDING_UNIT = 0.01  # n-gram weights are stored as whole multiples of this
+_OPENING = b'{"features_version":'
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +59,15 @@ def load_model(path: Path | None = None) -> NoteModel:
             f"{path} is no note model that this fanstyle can read ({cause}). "
             "Make one with `fanstyle clean --train FILE --model OUT`."
         ) from error
+
+
+def is_model_file(path: Path) -> bool:
+    """Whether `save` wrote it, in this release or another."""
+    try:
+        with path.open("rb") as file:
+            return file.read(len(_OPENING)) == _OPENING
+    except OSError:
+        return False
 
 
 @lru_cache(maxsize=2)

@@ -16,7 +16,7 @@ from fanstyle.cleaning.words import Floats, Mask
 _CUES = (*FICTION_CUES, *READER_CUES, "chat")
 _SHAPES = ("marker", "byline", "pen_name", "field", "fandom")
 _SUREST = 6.0  # log-odds
-_PLAINLY_PROSE = 0.5
+_PLAINLY_PROSE, _PLAINLY_FICTION = 0.5, -1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +31,16 @@ class Screen:
 
     def is_prose(self, wording: Wording, among: Mask | bool = True) -> bool:
         """Whether these paragraphs plainly come from something other than fan fiction."""
-        genre = self.genre.odds(wording).clip(-_SUREST, _SUREST)
-        return _mean(genre, wording.words * among + 1) > _PLAINLY_PROSE
+        return self._genre(wording, among) > _PLAINLY_PROSE
+
+    def is_fan_fiction(self, wording: Wording, among: Mask) -> bool:
+        """Whether they plainly are what the boundaries were trained on: fan fiction in English."""
+        return (
+            bool(among.any()) and not wording.foreignness and self._genre(wording, among) < _PLAINLY_FICTION
+        )
+
+    def _genre(self, wording: Wording, among: Mask | bool) -> float:
+        return _mean(self.genre.odds(wording).clip(-_SUREST, _SUREST), wording.words * among + 1)
 
     def blocks(
         self, edges: Edges, odds: Floats, probabilities: Floats, threshold: float
@@ -75,7 +83,8 @@ class Screen:
 
 
 def runs_of(mask: Mask) -> list[slice]:
-    changes = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
+    padded = np.concatenate([[False], mask, [False]])
+    changes = (padded[1:] != padded[:-1]).nonzero()[0].tolist()
     return list(map(slice, changes[::2], changes[1::2]))
 
 

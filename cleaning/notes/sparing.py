@@ -3,6 +3,9 @@
 The boundaries allow one block at each end, so they take in whatever lies between two notes.
 """
 
+from collections.abc import Iterator
+from itertools import pairwise, starmap
+
 import numpy as np
 
 from fanstyle.cleaning.notes.edges import Edges
@@ -15,7 +18,17 @@ _VERSE_WORDS = 14  # at most
 _USUAL_VERSE_WORDS = 3  # at least; a list of reviewers has fewer
 _UNCAPITALISED_VERSE_WORDS = 9  # at most; a note that is wrapped in mid-sentence has more
 _TITLE_SHARE = 0.4  # of the words of a list of songs or sources have capitals
-_LABELS = ("marker", "field", "numbered", "legend", "byline", "pen_name")
+_LABELS = (
+    "marker",
+    "field",
+    "numbered",
+    "legend",
+    "byline",
+    "pen_name",
+    "signed",
+    "opens_speech",
+    "opens_dash",
+)
 _STORY_WORDS = 30  # at least, in a paragraph that is plainly story
 _LIKELY_STORY, _PLAINLY_STORY, _SURELY_STORY = -1.0, -2.5, -7.0
 _OWN_VOICE = 0.25  # more "I" than the narrator says
@@ -26,6 +39,9 @@ _MOST_NOTES_ON_ESSAY = 2  # with more, the essay is the author's afterword
 def verse(edges: Edges, odds: Floats) -> Mask:
     """A poem says "I" and "you" as a note does, but not of stories and reviews."""
     shapes, words = edges.paragraphs, edges.wording.words
+    is_short = words <= _VERSE_WORDS
+    if bytes([True] * _LEAST_VERSES) not in (is_short & (shapes["opens_speech"] == 0)).tobytes():
+        return np.zeros(len(odds), bool)
     is_labelled = np.any([shapes[name] for name in _LABELS], 0)
     talks_shop = (edges.wording.fiction_cues > 0) & (odds > 0)
     # "Enjoy!" may stand right above the poem, and thanks right below it.
@@ -33,12 +49,20 @@ def verse(edges: Edges, odds: Floats) -> Mask:
         (shapes["posting"] > 0) & (shapes["unstopped"] == 0)
     )
     found = np.zeros(len(odds), bool)
-    for run in runs_of((words <= _VERSE_WORDS) & ~is_labelled & ~talks_shop):
+    for run in _stanzas(edges, is_short & ~is_labelled & ~talks_shop):
         inner = run.start + np.flatnonzero(~frames[run])
         if len(inner) >= _LEAST_VERSES:
             poem = slice(inner[0], inner[-1] + 1)
             found[poem] = _scans(edges, poem)
     return found
+
+
+def _stanzas(edges: Edges, may_be_verse: Mask) -> Iterator[slice]:
+    """Runs of enough lines, with no separator or heading inside."""
+    for run in runs_of(may_be_verse):
+        if run.stop - run.start >= _LEAST_VERSES:
+            breaks = run.start + 1 + np.flatnonzero(edges.gaps[run.start + 1 : run.stop].any(1))
+            yield from starmap(slice, pairwise([run.start, *breaks, run.stop]))
 
 
 def _scans(edges: Edges, lines: slice) -> bool:
@@ -57,6 +81,8 @@ def _scans(edges: Edges, lines: slice) -> bool:
 def story(edges: Edges, odds: Floats, block: slice) -> Mask:
     """Long paragraphs that can only be story, and with them those that are likely to be."""
     shapes = edges.paragraphs
+    if odds[block].min() >= _PLAINLY_STORY:
+        return np.zeros_like(odds[block], bool)
     likely = (odds < _LIKELY_STORY) & (edges.wording.fiction_cues == 0) & (shapes["marker"] == 0)
     # A note that retells the plot, or the author's week, scores low too.
     is_foreign = (edges.wording.foreignness > 0.5) & (shapes["unusual_first_person"] < _OWN_VOICE)

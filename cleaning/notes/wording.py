@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from importlib.resources import files
 
 import numpy as np
@@ -34,6 +34,7 @@ class Wording:
     def __init__(self, paragraphs: Sequence[str]) -> None:
         self.count = len(paragraphs)
         self._words = words = Words("\n" + "\n".join(paragraphs))
+        self._odds: dict[NgramWeights, Floats] = {}
         opens = words.initials == ord("\n")
         self._paragraph = np.cumsum(opens) - 1  # of each token
         quotes = np.cumsum(words.initials == ord('"'))
@@ -61,6 +62,13 @@ class Wording:
         buckets = _slots(mix(np.concatenate(hashes)), BUCKET_BITS)
         return paragraphs, buckets, (np.bincount(paragraphs, minlength=self.count) + 4.0) ** -0.5
 
+    def odds(self, weights: "NgramWeights") -> Floats:
+        if weights not in self._odds:
+            paragraphs, buckets, scales = self.ngrams
+            sums = np.bincount(paragraphs, weights.buckets.take(buckets), self.count)
+            self._odds[weights] = sums * scales + weights.bias
+        return self._odds[weights]
+
     @cached_property
     def cues(self) -> dict[str, Floats]:
         """How often each kind of cue occurs outside quotation marks."""
@@ -79,8 +87,7 @@ class Wording:
     @cached_property
     def fiction_cues(self) -> Floats:
         """Those that speak of a story as a story."""
-        counts: Floats = np.sum([self.cues[name] for name in FICTION_CUES], 0)
-        return counts
+        return reduce(np.add, (self.cues[name] for name in FICTION_CUES))
 
     @cached_property
     def foreignness(self) -> float:
@@ -116,8 +123,7 @@ class NgramWeights:
 
     def odds(self, wording: Wording) -> Floats:
         """The log-odds for each paragraph."""
-        paragraphs, buckets, scales = wording.ngrams
-        return np.bincount(paragraphs, self.buckets[buckets], wording.count) * scales + self.bias
+        return wording.odds(self)
 
 
 def _slots(hashes: Hashes, bits: int) -> Positions:

@@ -10,6 +10,7 @@ from fanstyle.cleaning.markers import is_disclaimer, kind_of_note
 from fanstyle.cleaning.notes import sparing
 from fanstyle.cleaning.notes.boundaries import readings
 from fanstyle.cleaning.notes.edges import FIRST_REACH, Edges
+from fanstyle.cleaning.notes.screen import runs_of
 from fanstyle.cleaning.signatures import PenName, bare_letters
 from fanstyle.cleaning.words import Floats, Mask
 
@@ -19,7 +20,8 @@ _DOUBT = 0.03  # that one of those is a note, above which the model looks furthe
 _WORDS_PER_CUE = 30
 _ADDRESSED = 0.5  # log-odds
 _DOUBTFUL_WORDS = 50  # a longer block must pass the screen by a wider margin
-_FAN_FICTION = -1.0  # log-odds of being other prose
+_MARGIN_FOR_SIZE = 1.5
+_BEYOND_DOUBT = 0.95
 _OUTERMOST = 2  # paragraphs at each end, where a plain disclaimer or credit needs no model
 _LONGEST_CREDIT = 250
 _CREDIT = re.compile(
@@ -46,6 +48,10 @@ def _mark_plain_notes(chapter: ChapterDraft, draft: Draft) -> None:
             continue
         if is_disclaimer(text, draft.story.fandoms):
             chapter.remove_line(number, "disclaimer")
+            # A story does not pause for its disclaimer after one paragraph, so that is front matter too.
+            is_second = first[1:] == [number] and first[0] in chapter.standing and len(chapter.standing) > 1
+            if is_second and len(chapter.standing[first[0]]) <= 2 * _LONGEST_CREDIT:
+                chapter.remove_line(first[0], "note")
         elif number == first[0] and _CREDIT.match(text):
             chapter.remove_line(number, "note")
 
@@ -66,26 +72,26 @@ def _outside_story(chapter: ChapterDraft, draft: Draft) -> list[int]:
     # A letter addresses its reader too, and a review speaks of fiction. A text vanishes only if it does both.
     if outside.all() and len(draft.chapters) == 1 and not _to_readers(edges, draft).any():
         return []
-    if outside.sum() > 1:
+    if outside.any():
         outside &= ~sparing.verse(edges, odds)
     return [edges.numbers[index] for index in np.flatnonzero(outside)]
 
 
 def _screened(edges: Edges, odds: Floats, probabilities: Floats, draft: Draft) -> Mask:
     screen, threshold = draft.model.screen, draft.threshold
-    outside = np.zeros(len(odds), bool)
-    for block, features in screen.blocks(edges, odds, probabilities, threshold):
+    outside = probabilities > threshold
+    if not outside.any():
+        return outside
+    is_usual = screen.is_fan_fiction(edges.wording, ~outside)
+    screened = None
+    for index, block in enumerate(runs_of(outside)):
         size = edges.wording.words[block].sum() / _DOUBTFUL_WORDS
-        # A short block beside English fan fiction is what the boundaries were trained on.
-        is_usual = (
-            size < 1
-            and features["body_genre"] < _FAN_FICTION
-            and not (features["whole"] or edges.wording.foreignness)
-        )
-        if is_usual or screen.odds(features) > np.log(threshold / (1 - threshold)) + 1.5 * np.log(
-            max(1, size)
-        ):
-            outside[block] = ~(sparing.story(edges, odds, block) | sparing.essay(edges, screen, block))
+        if not is_usual or (size > 1 and probabilities[block].max() < _BEYOND_DOUBT):
+            screened = screened or screen.blocks(edges, odds, probabilities, threshold)
+            least = np.log(threshold / (1 - threshold)) + _MARGIN_FOR_SIZE * np.log(max(1, size))
+            is_note = screen.odds(screened[index][1]) > least
+            outside[block] = is_note and ~sparing.essay(edges, screen, block)
+        outside[block] &= ~sparing.story(edges, odds, block)
     return outside
 
 

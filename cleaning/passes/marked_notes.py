@@ -3,7 +3,7 @@
 import re
 
 from fanstyle.cleaning.draft import NOTE_REASONS, ChapterDraft, Draft
-from fanstyle.cleaning.markers import kind_of_note, opens_with_marker
+from fanstyle.cleaning.markers import kind_of_note
 from fanstyle.cleaning.notes.wording import Wording, readable
 
 _ROUNDS = 12  # each takes in one more paragraph on each side of a note
@@ -16,7 +16,7 @@ _SHOP_TALK = re.compile(
 
 def mark(draft: Draft) -> None:
     for chapter in draft.chapters:
-        marked = [number for number, text in chapter.standing.items() if opens_with_marker(text)]
+        marked = chapter.marked_lines()
         for number in marked:
             chapter.remove_line(number, kind_of_note(chapter.standing[number]))
         suspects = _set_apart(chapter) | _beside(chapter, marked)

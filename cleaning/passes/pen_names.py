@@ -71,7 +71,7 @@ def _mark_mentions(draft: Draft, name: PenName) -> None:
     if not mentions:
         return
     cast = (*draft.story.fandoms, *draft.story.characters)
-    in_cast = any(name.pattern.search(one) for one in cast)
+    in_cast = any(name.spans_in(one) for one in cast)
     in_notes = {one for one in mentions if one.is_introduction or one.is_in_note}
     as_account = {one for one in mentions if name.is_coined and name.is_spelt_as_account(one.written)}
     if in_cast or (name.name.isalpha() and len(as_account - in_notes) > _MOST_MENTIONS):
@@ -92,10 +92,12 @@ def _mark_mentions(draft: Draft, name: PenName) -> None:
 
 def _mentions(draft: Draft, name: PenName) -> Iterator[Mention]:
     for chapter in draft.chapters:
-        for number, text in chapter.standing.items() if name.may_be_in(chapter.text) else ():
-            if name.pattern.search(text):
+        if not name.may_be_in("\n".join(chapter.standing.values())):
+            continue
+        for number, text in chapter.standing.items():
+            if name.may_be_in(text):
                 line = Line(chapter, number, chapter.blanked(number), draft.model)
-                yield from (Mention(line, *found.span()) for found in name.pattern.finditer(line.text))
+                yield from (Mention(line, *span) for span in name.spans_in(line.text))
 
 
 def _names_author(mention: Mention, name: PenName, is_character: bool) -> bool:

@@ -11,7 +11,7 @@ from fanstyle.cleaning.markers import BRACKETED_MARKER, MARKER, is_disclaimer, k
 from fanstyle.cleaning.notes.sentences import Sentences, sentence_starts
 from fanstyle.cleaning.removals import Removal
 
-_SIGNS = ("A/N", "AN:", "ote:", "otes:", "laimer:", "N/A:", "NDA", "utora:", "uteur")
+_SIGNS = re.compile(r"/[NA]|(?:AN|NDA|otes?|laimer|utora?|uteure?) ?:")
 _LATER_MARKER = re.compile(
     rf"""(?-i:A/N\b(?<=[\s.!?"”*~-]A/N))|(?<=[.!?"”]\s)(?={MARKER})(?=[^:]{{2,25}}:)""",
     re.IGNORECASE | re.VERBOSE,
@@ -33,9 +33,8 @@ def mark(draft: Draft) -> None:
         if not chapter.standing:
             continue
         first, last = next(iter(chapter.standing)), next(reversed(chapter.standing))
-        numbers = {number for sign in (*_SIGNS, "(", "[", "（") for number in chapter.lines_with(sign)}
-        numbers |= {number for number, text in chapter.standing.items() if opens_with_marker(text)}
-        for number in sorted(numbers | {first, last}):
+        numbers = {n for n, text in chapter.standing.items() if ":" in text or "/" in text or "(" in text}
+        for number in sorted({*numbers, *chapter.marked_lines(), first, last}):
             chapter.remove_parts(number, _notes(draft, chapter, number, number == first, number == last))
 
 
@@ -45,11 +44,14 @@ def _notes(draft: Draft, chapter: ChapterDraft, number: int, is_first: bool, is_
     markers = _later_markers(line)
     may_open = is_marked or (is_first and _SHOP_TALK.search(line[:_OUTER].lower()))
     may_close = is_last and _SHOP_TALK.search(line[-_OUTER:].lower())
-    if not markers and not ((may_open or may_close) and len(sentence_starts(line)) > 1):
+    if not (markers or may_open or may_close):
+        return []
+    is_alone = 2 * len(chapter.standing[number]) > sum(map(len, chapter.standing.values()))
+    is_closed = not is_alone and _break_follows(chapter, number)
+    if not markers and ((may_open and is_closed) or len(sentence_starts(line)) == 1):
         return []
 
     sentences = Sentences(line, draft.model, markers)
-    is_alone = 2 * len(chapter.standing[number]) > sum(map(len, chapter.standing.values()))
     count, most_odds = len(sentences.texts), _ALONE if is_alone else _AMONG_OTHERS
     openings = {sentences.bounds.index(start) for start in markers}
     if is_marked or (may_open and _is_note(draft, sentences, range(min(2, count - 1)))):
@@ -62,8 +64,7 @@ def _notes(draft: Draft, chapter: ChapterDraft, number: int, is_first: bool, is_
     spans = [(end, count)] if end < count else []
     for start, limit in pairwise([*sorted(openings), end]):
         stop = start + sentences.note_length(range(start, limit))
-        is_closed = limit == count and not is_alone and _break_follows(chapter, number)
-        resumes = not is_closed and sentences.is_story(range(stop, limit), most_odds)
+        resumes = not (is_closed and limit == count) and sentences.is_story(range(stop, limit), most_odds)
         spans.append((start, stop if resumes else limit))
     if sum(stop - start for start, stop in spans) == count:
         return []
@@ -80,8 +81,10 @@ def _break_follows(chapter: ChapterDraft, number: int) -> bool:
 def _later_markers(line: str) -> list[int]:
     """Where notes announce themselves after the line's start. Those in closed brackets are gone by now."""
     found = [one.start() for one in _OPEN_BRACKET.finditer(line)]
-    if any(sign in line for sign in _SIGNS):
+    if _SIGNS.search(line):
         found += (one.start() for one in _LATER_MARKER.finditer(line))
+    if not found:
+        return []
     opening = next((at for at, character in enumerate(line) if character.isalnum()), len(line))
     return sorted(start for start in found if start > opening)[:_MOST_MARKERS]
 

@@ -72,6 +72,17 @@ def test_training_refuses_too_few_authors_and_to_overwrite_its_input(tmp_path):
         train([path], tmp_path / "model.json")
     with pytest.raises(FanstyleError, match="would overwrite"):
         train([path], path)
+    thesis = tmp_path / "thesis.json"
+    thesis.write_text("{}")
+    with pytest.raises(FanstyleError, match="is no note model"):
+        train([path], thesis)
+    assert thesis.read_text() == "{}"
+
+
+def test_prose_is_scored_apart_from_the_chapters(tmp_path):
+    path = labelled(tmp_path, {"paragraphs": BODY, "labels": STORY}, {"prose": "\n".join(BODY * 2)})
+    overall, _, prose = evaluate(path, CleanOptions())
+    assert (overall.story_words, prose.language, prose.story_words) == (WORDS, "prose", 2 * WORDS)
 
 
 def test_a_retrained_model_learns_a_new_kind_of_note(tmp_path, monkeypatch):

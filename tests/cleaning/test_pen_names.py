@@ -52,6 +52,7 @@ def test_the_name_goes_wherever_it_names_the_author(line):
         ("Quillfeather", "Quillfeather here!"),
         ("Hope", "Hi everyone, Hope here!"),
         ("Mara", "Hey guys, it's Mara again, thanks for the reviews!"),
+        ("नीली चिड़िया", "Hi guys, it's नीली चिड़िया again!"),
         ("Серая Цапля", "Привет, это снова Серая Цапля!"),
     ],
 )

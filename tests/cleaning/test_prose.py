@@ -133,6 +133,16 @@ def test_a_character_may_disown_things(line):
     assert kept([line, *BODY]) == [line, *BODY]
 
 
+def test_what_stands_above_a_disclaimer_is_front_matter():
+    assert kept(["The family goes on a picnic.", "Towers is not mine.", *BODY]) == BODY
+
+
+def test_a_report_keeps_its_links_and_loses_its_writers_address():
+    cited = "The figures are published at statistics.example.org every month."
+    lines = kept([*REPORT[:2], cited, "The reporter is at ann@example.org today.", *REPORT[:2]])
+    assert lines[2:4] == [cited, "The reporter is at today."]
+
+
 def test_notes_can_be_kept():
     lines = ["A/N: Thanks for the reviews!", *in_middle("He ran (A/N: fast) home."), "Please review!"]
     (chapter,) = cleaned(story([*lines, "* * *", "~PenName42"]), keep_notes=True)
