@@ -1,6 +1,7 @@
 """Bytes to text, for files as people save them. chardet names the encoding."""
 
 import codecs
+import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,11 +16,14 @@ from fanstyle.core.errors import BadInputError
 MAX_LINE_CHARACTERS = 32 * 2**20
 
 _BLOCK_BYTES = 2**20
+_MOST_DETECTED = 2**14
 _SAMPLE_LINES = 2000
 _SAMPLE_BYTES = 200_000  # chardet looks no further
 _LINE = re.compile(rb"[^\n]{1,1000}\n?|\n")  # a long one counts as several, since its accent may come late
 
 _legacy: ContextVar[set[str] | None] = ContextVar("legacy", default=None)
+# By the hash of a sample. A file is decoded to tell its format and to read it, and PAN's to link authors too.
+_detected: dict[bytes, str | None] = {}
 
 
 def decode(data: bytes) -> str:
@@ -107,9 +111,12 @@ def _encoding(stream: IO[bytes]) -> str | None:
         sample += line
         if len(sample) > _SAMPLE_BYTES:
             break
-    return chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)[
-        "encoding"
-    ]
+    if (encoding := _detected.get(key := hashlib.sha256(sample).digest(), "")) == "":
+        if len(_detected) >= _MOST_DETECTED:
+            _detected.clear()
+        found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
+        encoding = _detected[key] = found["encoding"]
+    return encoding
 
 
 def _telling_lines(stream: IO[bytes]) -> Iterator[bytes]:

@@ -1,6 +1,8 @@
 import json
 import pickle
+from unittest.mock import patch
 
+import chardet
 import pytest
 
 from fanstyle.crawler.importers.formats import parsed
@@ -129,3 +131,10 @@ def test_labelled_texts_can_be_sent_to_a_cluster(importing):
     named = NamedPaths([importing.folder], {})
     sent = pickle.loads(pickle.dumps(list(named.finds(postpone=True))))
     assert list(parsed(sent)) == list(named.finds())
+
+
+def test_a_text_has_its_encoding_detected_once(importing):
+    texts = {f"Zoë counted {number} gulls.": "f1" for number in range(20)}
+    with patch("chardet.detect", wraps=chardet.detect) as detect:
+        assert importing.all(problem([texts])).stories == 20
+    assert detect.call_count <= 21  # the JSON files share one
