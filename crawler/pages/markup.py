@@ -14,8 +14,9 @@ Element = Any  # lxml ships no types
 
 MAX_PAGE_BYTES = 32 * 2**20
 MAX_NESTING = 2000
+DOCUMENT_END = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
 
-_CLOSED = re.compile(r"</(?:html|body)\s*>|</div>\s*\Z", re.IGNORECASE)
+_CLOSED = re.compile(rf"{DOCUMENT_END.pattern}|</div>\s*\Z", re.IGNORECASE)
 _SPACES = re.compile("[ \t\n\f\r]+")  # HTML's; a no-break space is a character
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _INVISIBLE = frozenset({"script", "style", "head", "title", "template", "noscript", "iframe"})

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import brotli
 import pyarrow as pa
 import pyarrow.parquet as pq
 from scrapy.http import Response
@@ -31,6 +32,7 @@ from fanstyle.core.plans import read_plan
 from fanstyle.core.stories import Story
 from fanstyle.crawler import robots_txt
 from fanstyle.crawler.classics.stripping import strip_book
+from fanstyle.crawler.importers.archives.warc_bodies import zstd
 from fanstyle.crawler.importers.formats import read_file
 from fanstyle.crawler.importers.inputs import Found, InputFile
 from fanstyle.crawler.pace import retry_after
@@ -42,7 +44,10 @@ from tests.cleaning.samples import BODY, story
 from tests.corpora import grid_of_stories, store_stories
 from tests.crawler.classics import invented as books
 from tests.crawler.importers import invented
+from tests.crawler.importers.corpora.invented import json_lines, problem, word_document
+from tests.crawler.importers.downloads import invented as downloads
 from tests.crawler.importers.importing import as_bytes
+from tests.crawler.importers.tables.test_containers import workbook
 from tests.crawler.pages.test_story import ERAS
 
 TEXT = "_It_ **rained**, café.\n\n* * *\n\n> \\- A [link](x)\n\n1\\. *sighs* &amp; ^_^"
@@ -91,15 +96,31 @@ def _importing(name):
     return parse
 
 
-def _epub_members():
-    with zipfile.ZipFile(io.BytesIO(invented.epub_download([HTML, HTML], ["Moon Ship"]))) as epub:
-        return {name: epub.read(name) for name in epub.namelist()}
+def _zipped(name, invent):
+    """A format that is a zip. It is packed after the mutation, which would otherwise only break checksums."""
+
+    @cache
+    def members():
+        with zipfile.ZipFile(io.BytesIO(invent())) as archive:
+            return {member: archive.read(member) for member in archive.namelist()}
+
+    def is_mutated(member):  # Word's styles alone are most of a megabyte
+        return len(members()[member]) < 4000
+
+    def parse(data, scratch):
+        mutated = dict(zip(filter(is_mutated, members()), data.split(MEMBER_BREAK), strict=False))
+        _importing(name)(invented.zipped(members() | mutated, zipfile.ZIP_STORED), scratch)
+
+    return Target(parse, lambda _: [MEMBER_BREAK.join(map(members().get, filter(is_mutated, members())))])
 
 
-def _epub(data, scratch):
-    """Packed after the mutation, which would otherwise only break checksums."""
-    members = dict(zip(_epub_members(), data.split(MEMBER_BREAK), strict=False))
-    _importing("a.epub")(invented.zipped(members, zipfile.ZIP_STORED), scratch)
+def _epub(*pages):
+    return _zipped("a.epub", lambda: downloads.book(pages))
+
+
+def _pairs(data, scratch):
+    truth = json_lines({"id": "a", "same": True, "authors": ["1", "1"]})
+    _importing("a.zip")(invented.zipped({"pairs.jsonl": data, "truth.jsonl": truth}), scratch)
 
 
 def _decoding(data, _):
@@ -177,6 +198,8 @@ def _archives(_):
         gzip.compress(TABLE.encode()),
         warc,
         gzip.compress(warc) * 2,
+        invented.warc_record("/s/7/1/", brotli.compress(page), headers=["Content-Encoding: br"]),
+        invented.warc_record("/s/7/1/", zstd.compress(page), headers=["Content-Encoding: zstd"]),
         invented.warc_record("/s/7/1/", chunked, headers=["Transfer-Encoding: chunked"]),
         b'MIME-Version: 1.0\nContent-Type: multipart/related; boundary="b"\n\n--b\n'
         b"Content-Type: text/html; charset=utf-8\nContent-Transfer-Encoding: 8bit\n\n%b\n--b--\n" % page,
@@ -193,12 +216,37 @@ _LABELLED = {"paragraphs": [NOTES[0], NOTES[3]], "labels": ["note", "story"], "i
 _CAPTURES = [["timestamp", "original", "statuscode"], ["20200101000000", "http://a/s/1/", "200"], [], ["key"]]
 _ROW = {"id": 1, "author": "Ann", "fandom": "Sea", "chapter": 1, "text": TEXT}
 _ROBOTS = "User-agent: fanstyle\nCrawl-delay: 2.5\nRequest-rate: 1/10s 0600-0845\nContent-Signal: ai-train=no"
+_AO3SCRAPER = "work_id,author,fandom,published,body\n7,['Wren (quill)'],\"Sea, Sky\",2014-05-13,It rained.\n"
+_STORY_LINK = f"<a href='{downloads.SITE_STORY}'>Tides</a>"
+_FICHUB = f"<h1>Tides</h1><p>By: quill</p><p>Rated: K - Language: French</p><p>Original source: {_STORY_LINK}"
+_FF2EBOOK = (
+    f"<div class=fic-title>{_STORY_LINK}</div><div class=fic-author>By: quill</div>"
+    "<span class=bold>Fandom:</span> Sea<br>"
+)
+_PAIR = {"id": "a", "fandoms": ["Sea", "Sky"], "pair": [TEXT, "More."]}
 
 TARGETS = {
     "pages": Target(lambda data, _: _store(read_page(data)), _pages),
     "fanficfare-txt": Target(_importing("a.txt"), lambda _: [invented.txt_download([TEXT, TEXT])]),
     "fanficfare-html": Target(_importing("a.html"), lambda _: [invented.html_download([HTML, HTML])]),
-    "fanficfare-epub": Target(_epub, lambda _: [MEMBER_BREAK.join(_epub_members().values())]),
+    "fanficfare-epub": _zipped("a.epub", lambda: invented.epub_download([HTML, HTML], ["Moon Ship"])),
+    "repacked-epub": _epub(
+        downloads.title_page(downloads.AO3_WORK, downloads.pseud("quill", "Wren")),
+        downloads.chapter(f"<b>Author's Note:</b>{downloads.note('Hi.')}<div>{HTML}</div>"),
+    ),
+    "ao3-epub": _epub(
+        downloads.ao3_preface(), f"<div id=chapters>{downloads.ao3_chapter('Gale', HTML)}</div>"
+    ),
+    "fichub": _epub(_FICHUB, downloads.chapter(HTML)),
+    "ff2ebook": _epub(_FF2EBOOK, f"<div class=chap-title>1. Gale</div><div class=chap-text>{HTML}</div>"),
+    "ao3-html": Target(_importing("a.html"), lambda _: [downloads.ao3_html(), downloads.ao3_page(2, HTML)]),
+    "ffdownloader": Target(_importing("a.txt"), lambda _: [downloads.ffdownloader_txt()]),
+    "docx": _zipped("a/b/c.docx", lambda: word_document(TEXT)),
+    "xlsx": _zipped("a.xlsx", lambda: workbook(stories=[list(_ROW), list(_ROW.values())])),
+    "json-array": Target(_importing("a.json"), lambda _: [json.dumps([_ROW, _ROW | {"id": 2}])]),
+    "ao3scraper": Target(_importing("a.csv"), lambda _: [_AO3SCRAPER]),
+    "pan-problem": _zipped("a.zip", lambda: invented.zipped(problem([{TEXT: "f1"}], {"Who?": 1}))),
+    "pan-pairs": Target(_pairs, lambda _: [json.dumps(_PAIR)]),
     "archives": Target(_importing("a"), _archives),
     "delimited": Target(_importing("a.csv"), lambda _: [TABLE, "sep=;\n" + TABLE.replace(",", ";")]),
     "json-lines": Target(_importing("a.jsonl"), lambda _: [json.dumps(_ROW)]),

@@ -14,7 +14,7 @@ from tests.crawler.importers.invented import story_page, warc_record
 from tests.fuzz.oddities import with_oddities
 from tests.fuzz.targets import TARGETS, seeds_of
 
-SLOW = ("metadata", "manifests", "cleaning")
+SLOW = ("metadata", "manifests", "cleaning", "docx", "xlsx")
 
 
 @pytest.mark.parametrize("name", TARGETS)

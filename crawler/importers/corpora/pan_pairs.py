@@ -24,6 +24,7 @@ _TABLE_KEY = re.compile(r'[{,]\s*"(author|text|body)"\s*:', re.IGNORECASE)
 _ROLE = re.compile(r"truth|pairs|\.jsonl?|\.gz|[\W_]")
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _MOST_BAD_LINES = 1000  # in a row
+_MOST_NAMED = 10_000  # skipped lines and texts, since an import keeps each in memory
 
 
 def recognises(file: InputFile) -> bool:
@@ -35,6 +36,16 @@ def read(file: InputFile) -> Finds:
         if not any(one.is_wanted and _holds(one, _is_pairs) for near in file.neighbours() for one in near):
             raise BadInputError("it is PAN's truth file, which holds no texts; name the file of pairs too")
         return
+    skipped = 0
+    for find in _read_pairs(file):
+        skipped += isinstance(find, Skipped)
+        if skipped <= _MOST_NAMED or not isinstance(find, Skipped):
+            yield find
+    if (rest := skipped - _MOST_NAMED) > 0:
+        yield Skipped(file.place, f"besides those named, {rest:,} of its lines or texts are skipped")
+
+
+def _read_pairs(file: InputFile) -> Finds:
     with closing(sqlite3.connect("")) as ledger:
         ledger.execute("CREATE TABLE truth (id TEXT PRIMARY KEY, first TEXT, second TEXT) WITHOUT ROWID")
         ledger.execute("CREATE TABLE texts (id TEXT PRIMARY KEY, author TEXT) WITHOUT ROWID")

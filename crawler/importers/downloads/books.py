@@ -16,12 +16,19 @@ from lxml import etree
 from fanstyle.core.decoding import decode
 from fanstyle.core.errors import BadInputError
 from fanstyle.crawler.importers.inputs import MAX_TEXT_BYTES
-from fanstyle.crawler.pages.markup import Document, Element, before_text, label, parse_markup, squeezed
+from fanstyle.crawler.pages.markup import (
+    DOCUMENT_END,
+    Document,
+    Element,
+    before_text,
+    label,
+    parse_markup,
+    squeezed,
+)
 
 _MAX_BOOK_BYTES = 4 * MAX_TEXT_BYTES
 _IS_ENCRYPTED = 0x1
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-_DOCUMENT_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 _OWN_PAGE = re.compile(r"(?![a-z]+:|/)[^#]*\.x?html?(?:#|\Z)", re.IGNORECASE)
 
 
@@ -67,7 +74,7 @@ class Book:
             raise BadInputError("it is an epub that is encrypted (DRM)")
         for name in names:
             # A chapter may hold a whole document, whose end would hide the rest from the parser.
-            markup = _DOCUMENT_END.sub("", decode(data)) if (data := self._read(name)) else ""
+            markup = DOCUMENT_END.sub("", decode(data)) if (data := self._read(name)) else ""
             yield BookPage(
                 name, parse_markup(markup + "</body>" if "<" in markup else f"<body>{markup}</body>")
             )

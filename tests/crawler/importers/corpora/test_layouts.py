@@ -68,3 +68,10 @@ def test_a_header_beats_the_layout_and_does_not_hide_it(importing):
 def test_an_unknown_layout_is_refused(importing):
     with pytest.raises(FanstyleError, match="The layouts are author/domain/work, "):
         import_paths([importing.folder], importing.workspace, {}, layout="work/author")
+
+
+def test_three_levels_in_a_zip_are_author_domain_and_work_and_the_summary_shows_it(importing):
+    """The top folder could as well be the one that was zipped, but nothing in the zip says so."""
+    result = importing.one("books.zip", zipped({"books/ash/gale.txt": "It blew."}))
+    assert labels(importing) == {"books/ash/gale": ("books", "ash")}
+    assert result.layout_example[1:] == ("books", "ash")

@@ -3,6 +3,7 @@ import gzip
 import pytest
 
 from fanstyle.core.errors import FanstyleError
+from fanstyle.crawler.importers.corpora import pan_pairs
 from fanstyle.crawler.importers.run import import_paths
 from tests.crawler.importers.corpora.invented import json_lines
 from tests.crawler.importers.invented import zipped
@@ -84,3 +85,10 @@ def test_a_table_with_a_column_of_pairings_is_a_table(importing):
         "t.jsonl", json_lines({"id": "x", "pair": ["A", "B"], "author": "a", "fandom": "f", "text": "t"})
     )
     assert importing.texts() == {"x": ["t"]}
+
+
+def test_past_a_limit_skipped_lines_are_only_counted(importing, monkeypatch):
+    monkeypatch.setattr(pan_pairs, "_MOST_NAMED", 2)
+    strays = json_lines(*({"id": f"x{number}", "pair": ["A.", "B."]} for number in range(7)))
+    *named, rest = importing.all(FILES | {"set.jsonl": strays + PAIRS}).skipped
+    assert (len(named), "5 of its lines" in rest.cause, labels(importing)) == (2, True, EXPECTED)
