@@ -174,7 +174,7 @@ def test_only_what_is_stale_is_cleaned_again(workspace, tmp_path):
     model = tmp_path / "model.json"
     load_model().save(model)
     assert clean(workspace, model=model).shards_cleaned == 0
-    replace(load_model(), wording_bias=-9).save(model)
+    replace(load_model(), wording=replace(load_model().wording, bias=-9)).save(model)
     assert clean(workspace, model=model).shards_cleaned == 2
     assert clean(workspace, model=model, keep_typography=True).shards_cleaned == 2
     assert workspace.state()["clean"]["options"]["keep_typography"]
