@@ -15,9 +15,10 @@ _RELATED_WORKS = "Works inspired by this one"
 _BOXES = f".//*[@class][{has_class('fff_chapter_notes')}] | .//*[starts-with(@id, 'endnotes')]"
 _POINTERS = f".//*[@class][{has_class('endnote-link')}]"
 # What the author types lies in a paragraph, or beside paragraphs in the story's own `div`.
+# A `div` with a label that only FanFicFare writes is not the story's own.
 _BESIDE_THE_STORY = (
     ".//b[parent::div or parent::body or parent::section][not(ancestor::blockquote)]"
-    "[not(parent::div[parent::div][p[normalize-space()][1]])]"
+    "[not(parent::div[parent::div][p[normalize-space()][1]][not(b[contains(., 'for the Chapter:')])])]"
 )
 _MARKDOWN_LABEL = re.compile(rf"\s*\*\*({'|'.join(_LABELS)}|{_RELATED_WORKS}:?)\*\*\s*\Z")
 

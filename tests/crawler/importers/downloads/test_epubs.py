@@ -12,6 +12,7 @@ from tests.crawler.importers.downloads.invented import (
     SITE_STORY,
     book,
     chapter,
+    note,
     notes,
     pseud,
     texts,
@@ -243,3 +244,11 @@ def test_locked_fonts_do_no_harm():
 def test_an_oversized_book_is_named(monkeypatch, limit):
     monkeypatch.setattr(books, limit, 2000)
     assert "the limit" in refusal_of(book([title_page(), chapter("Rain. " * 400)]), "a.epub")
+
+
+def test_notes_that_share_a_div_with_the_paragraphs_are_still_notes():
+    before, after = f"<b>Notes for the Chapter:</b>{note('Hi.')}", f"<b>Author's Note:</b>{note('Bye.')}"
+    story = story_of(
+        [title_page(AO3_WORK, pseud("quill")), chapter(f"<div>{before}<p>One.</p>{after}</div>")]
+    )
+    assert (texts(story), notes(story)) == ({1: "One."}, [(1, "before", "Hi."), (1, "after", "Bye.")])
