@@ -31,6 +31,8 @@ _LABELS = (
 )
 _STORY_WORDS = 30  # at least, in a paragraph that is plainly story
 _LIKELY_STORY, _PLAINLY_STORY, _SURELY_STORY = -1.0, -2.5, -7.0
+_FOREIGN = 0.5
+_SENTENCE_WORDS = 6
 _OWN_VOICE = 0.25  # more "I" than the narrator says
 _STORY_SHARE = 0.3  # of a block's words
 _MOST_NOTES_ON_ESSAY = 2  # with more, the essay is the author's afterword
@@ -85,11 +87,30 @@ def story(edges: Edges, odds: Floats, block: slice) -> Mask:
         return np.zeros_like(odds[block], bool)
     likely = (odds < _LIKELY_STORY) & (edges.wording.fiction_cues == 0) & (shapes["marker"] == 0)
     # A note that retells the plot, or the author's week, scores low too.
-    is_foreign = (edges.wording.foreignness > 0.5) & (shapes["unusual_first_person"] < _OWN_VOICE)
+    is_foreign = (edges.wording.foreignness > _FOREIGN) & (shapes["unusual_first_person"] < _OWN_VOICE)
     tells = (odds < _SURELY_STORY) | (shapes["spoken"] > 0.3) | is_foreign
     words = edges.wording.words
     plain = likely & tells & (odds < _PLAINLY_STORY) & (words >= _STORY_WORDS)
     found: Mask = likely[block] & (words[block] @ plain[block] > _STORY_SHARE * words[block].sum())
+    return found
+
+
+def foreign_story(edges: Edges, odds: Floats, block: slice) -> Mask:
+    """Outside English, each paragraph needs a sign of its own, unless a mark sets its block apart."""
+    cuts = [at for at in (block.start, block.stop) if 0 < at < len(odds)]
+    if edges.wording.foreignness < _FOREIGN or edges.gaps[cuts].any():
+        return np.zeros_like(odds[block], bool)
+    shapes = edges.paragraphs
+    signs = edges.wording.fiction_cues + shapes["marker"] + shapes["posting"] + shapes["numbered"]
+    is_plain = (signs == 0) & (shapes["unusual_first_person"] < _OWN_VOICE) & (odds < 0)
+    found: Mask = (is_plain & (edges.wording.words >= _SENTENCE_WORDS))[block]
+    return found
+
+
+def first_words(edges: Edges, odds: Floats, is_doubtful: Mask) -> Mask:
+    """Where a note runs straight into the story, a doubtful paragraph that reads like story stays."""
+    is_set_apart = edges.gaps[:-1].any(1) | edges.gaps[1:].any(1)
+    found: Mask = is_doubtful & (odds < -_SURE) & (edges.paragraphs["topics"] == 0) & ~is_set_apart
     return found
 
 

@@ -70,10 +70,12 @@ def _outside_story(chapter: ChapterDraft, draft: Draft) -> list[int]:
             break
         reach *= 2
     # A letter addresses its reader too, and a review speaks of fiction. A text vanishes only if it does both.
-    if outside.all() and len(draft.chapters) == 1 and not _to_readers(edges, draft).any():
+    is_whole = (probabilities > draft.threshold).all()
+    if is_whole and len(draft.chapters) == 1 and not _to_readers(edges, draft).any():
         return []
     if outside.any():
-        outside &= ~sparing.verse(edges, odds)
+        is_doubtful = probabilities < 2 * draft.threshold
+        outside &= ~(sparing.verse(edges, odds) | sparing.first_words(edges, odds, is_doubtful))
     return [edges.numbers[index] for index in np.flatnonzero(outside)]
 
 
@@ -91,7 +93,7 @@ def _screened(edges: Edges, odds: Floats, probabilities: Floats, draft: Draft) -
             least = np.log(threshold / (1 - threshold)) + _MARGIN_FOR_SIZE * np.log(max(1, size))
             is_note = screen.odds(screened[index][1]) > least
             outside[block] = is_note and ~sparing.essay(edges, screen, block)
-        outside[block] &= ~sparing.story(edges, odds, block)
+        outside[block] &= ~(sparing.story(edges, odds, block) | sparing.foreign_story(edges, odds, block))
     return outside
 
 

@@ -133,6 +133,15 @@ def test_a_character_may_disown_things(line):
     assert kept([line, *BODY]) == [line, *BODY]
 
 
+def test_the_story_begins_right_below_a_disclaimer():
+    lines = [
+        "El tren salió antes de que amaneciera, y Ana contó los postes del camino hasta quedarse dormida.",
+        "Al mediodía el valle se había estrechado, y nadie en el vagón supo decirle cuánto faltaba.",
+        "Bajó en la última estación con la maleta en la mano.",
+    ]
+    assert kept(["ESTOS PERSONAJES NO SON MÍOS.", *lines]) == lines
+
+
 def test_what_stands_above_a_disclaimer_is_front_matter():
     assert kept(["The family goes on a picnic.", "Towers is not mine.", *BODY]) == BODY
 
