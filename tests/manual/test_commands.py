@@ -11,13 +11,18 @@ from fanstyle.cli import app
 from tests.corpora import grid_of_stories, make_story, store_stories
 from tests.crawler.importers.invented import story_page, txt_download, zipped
 from tests.dataset.pan_folders import write_collection
-from tests.manual.pages import PAGES, blocks, commands
+from tests.manual.pages import PAGES, commands, example
 
 # These need a GPU, a download, a cluster, the classics or minutes, or hold a name for the reader to fill in.
 NOT_RUN = {"cuda", "mhc-bert", "download-classics", "--scheduler", "data-classics", "de", "FILE", "STORY"}
 # Other tests take these steps at smaller sizes.
-ELSEWHERE = {"topic-check.md", "language-models.md", "results.md", "crawling.md"}
+ELSEWHERE = {"tutorial.md", "systems.md", "results.md", "collecting.md"}
 RUN = [name for name in PAGES if name not in ELSEWHERE and any(map(NOT_RUN.isdisjoint, commands(name)))]
+# These need longer stories than the rest of their page.
+OTHER_PROTOCOLS = [
+    *commands("experiments.md", "Leaving one topic or genre out"),
+    *commands("experiments.md", "PAN's problems"),
+]
 
 
 @pytest.mark.parametrize("arguments", [one for name in PAGES for one in commands(name)], ids=" ".join)
@@ -47,8 +52,9 @@ def dump(stories):
 def folder(tmp_path, monkeypatch):
     """With the files that the pages name."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("loky.cpu_count", lambda: 1)  # workers take longer to start than this work
     monkeypatch.setattr(sys, "path", sys.path.copy())
-    write("mine.py", blocks("own-systems.md", "python")[0])
+    write("mine.py", example("benchmarks.md", "Your own system"))
     write("Fanfiction_A.zip", dump([make_story(17, 0, 0)]))
     write("saved-pages/1.html", story_page(story_id=1001))
     write("downloads/7.txt", txt_download())
@@ -62,17 +68,24 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", RUN)
 def test_a_pages_commands_succeed(name, folder, cleaned, command, monkeypatch):
-    monkeypatch.setattr("loky.cpu_count", lambda: 1)  # workers take longer to start than this work
     monkeypatch.setattr("fanstyle.benchmarks.variants.DEFAULT_SYSTEMS", ("svm", "invariant"))
     if name == "README.md":
         store_stories(folder / "data", [])  # for its small sizes
         write("dump.zip", dump(grid_of_stories(authors=3, fandoms=2, stories=4)))
-    elif name == "protocols.md":
-        store_stories(folder / "data", [make_story(a, f, 0, 1200) for a in (101, 102) for f in (0, 1)])
-        assert command("clean").status == 0
     else:
         shutil.move(cleaned, folder / "data")
         assert command("sample", "--experiment", "zero-knowledge", "--instances", 1).status == 0
-    for arguments in filter(NOT_RUN.isdisjoint, commands(name)):
+    run_all(
+        command, (one for one in commands(name) if NOT_RUN.isdisjoint(one) and one not in OTHER_PROTOCOLS)
+    )
+
+
+def test_the_commands_of_the_other_protocols_succeed(folder, command):
+    store_stories(folder / "data", [make_story(a, f, 0, 1200) for a in (101, 102) for f in (0, 1)])
+    run_all(command, [["clean"], *OTHER_PROTOCOLS])
+
+
+def run_all(command, lines):
+    for arguments in lines:
         done = command(*arguments)
         assert done.status == 0, (arguments, done.err)

@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import sys
 
-from tests.manual.pages import ROOT, blocks
+from tests.manual.pages import ROOT, example
 
 RIDGE = "from fanstyle.models.naive_bayes import NaiveBayes as Ridge\n"
 SCRIPT = """
@@ -26,7 +26,7 @@ def test_one_file_and_one_line_each(tmp_path):
             listed.replace(f"    {before}", f"    {line}\n    {before}", 1), "utf-8"
         )
 
-    (counts,), (toml,) = blocks("cleaning.md", "python"), blocks("importing.md", "python")
+    counts, toml = example("cleaning.md", "Adding a pass"), example("importing.md", "Adding a format")
     add(
         "cleaning/passes/word_counts.py",
         counts,
