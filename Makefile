@@ -67,7 +67,7 @@ pan: setup ## The swap test on fan fiction, in data-pan; FROM= is PAN 2019's tra
 	@$(FANSTYLE) clean $(PAN) --keep-names
 	@for language in en es fr it; do \
 		$(FANSTYLE) sample $(PAN) --language $$language --experiment zero-knowledge --instances 100 \
-			--train-words 1000 --val-words 0 --test-words 500 --merge dataset/pan/pan19_fandom_groups.tsv || exit; \
+			--train-words 1000 --val-words 0 --test-words 500 --merge dataset/sampling/pan/pan19_fandom_groups.tsv || exit; \
 	done
 	@$(FANSTYLE) benchmark $(PAN) $(or $(ARGS),--system svm --system svm-sa --system invariant)
 

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pyarrow.compute as pc
 
-from fanstyle.cleaning.removals import Removal
+from fanstyle.cleaning.draft import Removal
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.files import Row
-from fanstyle.core.parquet import read_parquet
-from fanstyle.core.pseudonyms import load_key, story_pseudonym
-from fanstyle.core.shards import clean_shards, raw_shards, require_clean, shard_number
-from fanstyle.core.stories import Story
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.records.stories import Story
+from fanstyle.core.storage.files import Row
+from fanstyle.core.storage.parquet import read_parquet
+from fanstyle.core.storage.pseudonyms import load_key, story_pseudonym
+from fanstyle.core.storage.shards import clean_shards, raw_shards, require_clean, shard_number
+from fanstyle.core.storage.workspace import Workspace
 
 
 @dataclass(frozen=True)

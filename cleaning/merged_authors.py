@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from fanstyle.core.pseudonyms import author_pseudonym
+from fanstyle.core.storage.pseudonyms import author_pseudonym
 
 
 @dataclass(frozen=True)

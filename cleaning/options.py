@@ -7,8 +7,8 @@ from fanstyle.cleaning.merged_authors import MergedAuthors
 from fanstyle.cleaning.notes.model import SHIPPED_MODEL, load_model
 from fanstyle.core.digests import file_digest
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.files import Row
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.storage.files import Row
+from fanstyle.core.storage.workspace import Workspace
 
 RATINGS = ("K", "K+", "T", "M")
 

@@ -1,17 +1,17 @@
 """The rows that one story adds to the clean tables."""
 
-from fanstyle.cleaning.exclusions import reason_to_exclude
-from fanstyle.cleaning.fingerprints import fingerprint
+from fanstyle.cleaning.dedup.minhash import fingerprint
+from fanstyle.cleaning.filters import reason_to_exclude
 from fanstyle.cleaning.flags import chapter_flags
 from fanstyle.cleaning.language import detect_language
 from fanstyle.cleaning.notes.model import NoteModel
 from fanstyle.cleaning.options import CleanOptions
 from fanstyle.cleaning.story import clean_chapters
-from fanstyle.core.files import Row
-from fanstyle.core.languages import declared_language
-from fanstyle.core.pseudonyms import author_pseudonym, story_pseudonym
-from fanstyle.core.stories import Story
-from fanstyle.core.tokens import count_tokens, count_words
+from fanstyle.core.records.stories import Story
+from fanstyle.core.storage.files import Row
+from fanstyle.core.storage.pseudonyms import author_pseudonym, story_pseudonym
+from fanstyle.core.text.languages import declared_language
+from fanstyle.core.text.tokens import count_tokens, count_words
 
 Tables = dict[str, list[Row]]
 

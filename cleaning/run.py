@@ -5,17 +5,23 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from fanstyle.cleaning.duplicates import find_duplicates
+from fanstyle.cleaning.dedup.search import find_duplicates
 from fanstyle.cleaning.options import CleanOptions, settings_of
 from fanstyle.cleaning.shard import ShardJob, clean_shard, is_complete, revise_shard
 from fanstyle.cleaning.story import RULES_VERSION
 from fanstyle.core.digests import digest
-from fanstyle.core.files import Row, discard, remove
-from fanstyle.core.pseudonyms import load_key
-from fanstyle.core.shards import raw_digest, raw_shards, require_stories, shard_number, superseded_stories
+from fanstyle.core.execution import run_units
+from fanstyle.core.storage.files import Row, discard, remove
 from fanstyle.core.storage.inventory import discard_damaged_clean, record_shards
-from fanstyle.core.workers import run_units
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.storage.pseudonyms import load_key
+from fanstyle.core.storage.shards import (
+    raw_digest,
+    raw_shards,
+    require_stories,
+    shard_number,
+    superseded_stories,
+)
+from fanstyle.core.storage.workspace import Workspace
 
 _REVISIONS_WORTH_A_POOL = 16
 

@@ -9,15 +9,15 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from fanstyle.cleaning.fingerprints import FINGERPRINTS
+from fanstyle.cleaning.dedup.minhash import FINGERPRINTS
 from fanstyle.cleaning.notes.model import load_model
 from fanstyle.cleaning.options import CleanOptions
 from fanstyle.cleaning.rows import Tables, story_rows
 from fanstyle.core.digests import digest
-from fanstyle.core.files import Row, replacing
-from fanstyle.core.parquet import is_whole_parquet, read_rows
-from fanstyle.core.schemas import CLEAN_TABLES
-from fanstyle.core.stories import Story
+from fanstyle.core.records.stories import Story
+from fanstyle.core.storage.files import Row, replacing
+from fanstyle.core.storage.parquet import is_whole_parquet, read_rows
+from fanstyle.core.storage.schemas import CLEAN_TABLES
 
 FINGERPRINT_TABLE = "fingerprints"  # also of the duplicates, which count again when their original goes
 

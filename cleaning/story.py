@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-from fanstyle.cleaning.draft import Draft
+from fanstyle.cleaning.draft import Draft, Removal
 from fanstyle.cleaning.notes.model import NoteModel
 from fanstyle.cleaning.options import CleanOptions
 from fanstyle.cleaning.passes import PASSES, run_passes
-from fanstyle.cleaning.removals import Removal
 from fanstyle.cleaning.typography import normalise
 from fanstyle.core.digests import digest
-from fanstyle.core.stories import Chapter, Story
+from fanstyle.core.records.stories import Chapter, Story
 
 # Raise the number with any change that gives some story another outcome. A new pass does that by itself.
 RULES_VERSION = f"4-{digest(PASSES, length=6)}"

@@ -4,10 +4,10 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
 
-from fanstyle.core.quotes import fold_quotes
-from fanstyle.core.tokens import TOKEN
-from fanstyle.models.brown import brown_words
+from fanstyle.core.text.tokens import TOKEN, fold_quotes
 
 LONGEST_LIST = 5000
 _LEAST_AUTHORS = 2
@@ -64,3 +64,10 @@ def _shared_tokens(texts: Sequence[str], authors: Sequence[str]) -> list[str]:
             evidence[token].append(math.log1p(count / total / _UNSEEN_RATE))
     shared = (token for token, by_author in evidence.items() if len(by_author) >= _LEAST_AUTHORS)
     return sorted(shared, key=lambda token: (-math.fsum(evidence[token]), token))
+
+
+@cache
+def brown_words() -> tuple[str, ...]:
+    """5,000 lower-case words, the commonest first."""
+    lines = files("fanstyle.models").joinpath("brown_words.tsv").read_text("utf-8").splitlines()
+    return tuple(line.partition("\t")[0] for line in lines[1:])

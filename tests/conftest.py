@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 
 import fanstyle
 from fanstyle import cli
-from fanstyle.dataset.layouts import EXPERIMENTS
+from fanstyle.core.experiments import EXPERIMENTS
 from tests.corpora import grid_of_stories, store_stories
 
 settings.register_profile(

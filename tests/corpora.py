@@ -4,12 +4,12 @@ from dataclasses import asdict
 
 import fanstyle
 from fanstyle.core.digests import seeded
-from fanstyle.core.sizes import Sizes
-from fanstyle.core.stories import Chapter, Story
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.records.sizes import Sizes
+from fanstyle.core.records.stories import Chapter, Story
+from fanstyle.core.storage.workspace import Workspace
 from fanstyle.crawler.practice.fandoms import FANDOMS
 from fanstyle.crawler.practice.prose import Writer
-from fanstyle.crawler.store import StoryStore
+from fanstyle.crawler.storage.store import StoryStore
 
 SIZES = Sizes(train_words=600, val_words=200, test_words=200, chunk_words=100)
 

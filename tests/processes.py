@@ -23,7 +23,7 @@ _FORKS.set_forkserver_preload(
             "scrapy.core.engine",
             "pydantic.type_adapter",
         ),
-        *("sklearn.naive_bayes", "fanstyle.benchmarks.scheduling", "fanstyle.benchmarks.report"),
+        *("sklearn.naive_bayes", "fanstyle.benchmarks.running.scheduling", "fanstyle.benchmarks.report.html"),
         "pandas",  # pyarrow imports it wherever it is installed
         *(
             f"fanstyle.crawler.{name}"

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from fanstyle.cleaning.notes.features import BUCKET_BITS, NgramWeights, Wording
 from fanstyle.cleaning.notes.screen import Screen
-from fanstyle.cleaning.notes.wording import BUCKET_BITS, NgramWeights, Wording
-from fanstyle.cleaning.words import Floats
+from fanstyle.cleaning.word_hashes import Floats
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.files import replacing
+from fanstyle.core.storage.files import replacing
 
 SHIPPED_MODEL = Path(__file__).with_name("model.json")
 FEATURES_VERSION = 1  # raise it when a feature changes its meaning, and train the shipped model again

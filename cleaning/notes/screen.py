@@ -9,9 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fanstyle.cleaning.notes.edges import Edges
-from fanstyle.cleaning.notes.wording import FICTION_CUES, READER_CUES, NgramWeights, Wording
-from fanstyle.cleaning.words import Floats, Mask
+from fanstyle.cleaning.notes.features import FICTION_CUES, READER_CUES, Edges, NgramWeights, Wording
+from fanstyle.cleaning.word_hashes import Floats, Mask
 
 _CUES = (*FICTION_CUES, *READER_CUES, "chat")
 _SHAPES = ("marker", "byline", "pen_name", "field", "fandom")

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from fanstyle.cleaning.notes.features import READER_CUES, Wording, readable
 from fanstyle.cleaning.notes.model import NoteModel
-from fanstyle.cleaning.notes.wording import READER_CUES, Wording, readable
 
 _END = re.compile(
     r"""[.!?…](?<!\b[A-Z]\.)(?<!\b[MD]r\.)(?<!\bMs\.)(?<!\bMrs\.)(?<![.!?…]{2})[.!?…]*+["”'’»)\]]*+

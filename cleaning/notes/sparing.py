@@ -8,9 +8,9 @@ from itertools import pairwise, starmap
 
 import numpy as np
 
-from fanstyle.cleaning.notes.edges import Edges
+from fanstyle.cleaning.notes.features import Edges
 from fanstyle.cleaning.notes.screen import Screen, runs_of
-from fanstyle.cleaning.words import Floats, Mask
+from fanstyle.cleaning.word_hashes import Floats, Mask
 
 _SURE = 2.0  # log-odds from the wording alone
 _LEAST_VERSES = 4

@@ -2,10 +2,9 @@
 
 import re
 
-from fanstyle.cleaning.draft import ChapterDraft, Draft
-from fanstyle.cleaning.notes.wording import Wording, readable
-from fanstyle.cleaning.removals import Removal
-from fanstyle.cleaning.signatures import PenName
+from fanstyle.cleaning.draft import ChapterDraft, Draft, Removal
+from fanstyle.cleaning.notes.features import Wording, readable
+from fanstyle.cleaning.notes.signatures import PenName
 
 # Every repetition is bounded, or ends the match, so that time stays linear.
 _DOT = r"(?:\.|\s\.\s?|\s?[(\[]dot[)\]]\s?|\sdot\s)"

@@ -6,13 +6,13 @@ from itertools import islice
 import numpy as np
 
 from fanstyle.cleaning.draft import ChapterDraft, Draft
-from fanstyle.cleaning.markers import is_disclaimer, kind_of_note
 from fanstyle.cleaning.notes import sparing
-from fanstyle.cleaning.notes.boundaries import readings
-from fanstyle.cleaning.notes.edges import FIRST_REACH, Edges
+from fanstyle.cleaning.notes.crf import readings
+from fanstyle.cleaning.notes.features import FIRST_REACH, Edges
+from fanstyle.cleaning.notes.markers import is_disclaimer, kind_of_note
 from fanstyle.cleaning.notes.screen import runs_of
-from fanstyle.cleaning.signatures import PenName, bare_letters
-from fanstyle.cleaning.words import Floats, Mask
+from fanstyle.cleaning.notes.signatures import PenName, bare_letters
+from fanstyle.cleaning.word_hashes import Floats, Mask
 
 _FARTHEST_REACH = 256
 _MARGIN = 3  # paragraphs of story that must be in view beyond a cut

@@ -2,9 +2,8 @@
 
 import re
 
-from fanstyle.cleaning.draft import Draft
-from fanstyle.cleaning.markers import BRACKETED_MARKER, opens_with_marker
-from fanstyle.cleaning.removals import Removal, merged, without
+from fanstyle.cleaning.draft import Draft, Removal, merged, without
+from fanstyle.cleaning.notes.markers import BRACKETED_MARKER, opens_with_marker
 
 _FLAGS = re.IGNORECASE | re.VERBOSE
 _BRACKET = re.compile(r"[(\[{（【]|[)\]}）】]")

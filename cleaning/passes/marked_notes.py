@@ -3,8 +3,8 @@
 import re
 
 from fanstyle.cleaning.draft import NOTE_REASONS, ChapterDraft, Draft
-from fanstyle.cleaning.markers import kind_of_note
-from fanstyle.cleaning.notes.wording import Wording, readable
+from fanstyle.cleaning.notes.features import Wording, readable
+from fanstyle.cleaning.notes.markers import kind_of_note
 
 _ROUNDS = 12  # each takes in one more paragraph on each side of a note
 _SURE = 1.0  # log-odds from the wording alone, since no edge of the chapter supports it

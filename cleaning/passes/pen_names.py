@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from fanstyle.cleaning.draft import Draft
+from fanstyle.cleaning.draft import Draft, Removal
 from fanstyle.cleaning.notes.mentions import Line, Mention
-from fanstyle.cleaning.removals import Removal
-from fanstyle.cleaning.signatures import PenName, bare_letters
+from fanstyle.cleaning.notes.signatures import PenName, bare_letters
 
 _LONGEST_LINE = 90
 _EDGE = 4  # paragraphs; a short form counts as a signature only this near an end

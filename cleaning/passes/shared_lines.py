@@ -6,10 +6,15 @@ Some tables hold a whole story on one line. A line that is all note is left to t
 import re
 from itertools import pairwise
 
-from fanstyle.cleaning.draft import ChapterDraft, Draft
-from fanstyle.cleaning.markers import BRACKETED_MARKER, MARKER, is_disclaimer, kind_of_note, opens_with_marker
+from fanstyle.cleaning.draft import ChapterDraft, Draft, Removal
+from fanstyle.cleaning.notes.markers import (
+    BRACKETED_MARKER,
+    MARKER,
+    is_disclaimer,
+    kind_of_note,
+    opens_with_marker,
+)
 from fanstyle.cleaning.notes.sentences import Sentences, sentence_starts
-from fanstyle.cleaning.removals import Removal
 
 _SIGNS = re.compile(r"/[NA]|(?:AN|NDA|otes?|laimer|utora?|uteure?) ?:")
 _LATER_MARKER = re.compile(

@@ -7,9 +7,9 @@ from http.client import HTTPConnection, HTTPException, HTTPMessage, HTTPSConnect
 from urllib.parse import urlsplit, urlunsplit
 
 from fanstyle.core.errors import BadInputError
-from fanstyle.crawler.pages.faults import shows_challenge
-from fanstyle.crawler.retries import NoAnswerError
-from fanstyle.crawler.settings import DOWNLOAD_TIMEOUT, USER_AGENT
+from fanstyle.crawler.pages.errors import shows_challenge
+from fanstyle.crawler.politeness.retries import NoAnswerError
+from fanstyle.crawler.spiders.settings import DOWNLOAD_TIMEOUT, USER_AGENT
 
 MAX_BYTES = 16 * 2**20  # the longest book has one
 _CONNECT_SECONDS = 10

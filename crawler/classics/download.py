@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from urllib.parse import quote, urlsplit
 
 from fanstyle.core.errors import BadInputError, FanstyleError, SiteRefusedError, Skipped
-from fanstyle.core.files import replacing, sole_writer
 from fanstyle.core.progress import progress
-from fanstyle.crawler.classics.address import book_url, mirror_url
+from fanstyle.core.storage.files import replacing, sole_writer
 from fanstyle.crawler.classics.answers import Answer
 from fanstyle.crawler.classics.catalogue import Book, read_catalogue
+from fanstyle.crawler.classics.gutenberg import Stripped, strip_book
 from fanstyle.crawler.classics.mirror import OTHER_ROUTES, Mirror
-from fanstyle.crawler.classics.stripping import Stripped, strip_book
-from fanstyle.crawler.retries import NoAnswerError
+from fanstyle.crawler.politeness.retries import NoAnswerError
 
 log = logging.getLogger(__name__)
 
@@ -82,3 +82,29 @@ def _is_stored(path: Path) -> bool:
         return path.stat().st_size > 0
     except FileNotFoundError:
         return False
+
+
+DEFAULT_MIRROR = "https://gutenberg.pglaf.org"
+_MAIN_SITE = ("gutenberg.org", "www.gutenberg.org")
+
+
+def mirror_url(given: str | None) -> str:
+    """The folder that holds `cache/epub`. A mirror of many projects has it below its root."""
+    try:
+        parts = urlsplit((given or DEFAULT_MIRROR).strip())
+        host = (parts.hostname or "").encode("idna").decode().rstrip(".")
+        is_valid = parts.scheme in ("http", "https") and host and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if not is_valid or parts.query or "@" in parts.netloc or " " in host or not host.isprintable():
+        raise FanstyleError(f"--mirror must look like {DEFAULT_MIRROR}, and is {given!r}.")
+    if host in _MAIN_SITE:
+        raise FanstyleError(
+            f"{host} is for human readers, and sends programs to its mirrors. "
+            f"Leave out --mirror to use {DEFAULT_MIRROR}."
+        )
+    return f"{parts.scheme}://{parts.netloc.lower()}{quote(parts.path.rstrip('/'), safe='/%')}"
+
+
+def book_url(mirror: str, gutenberg_id: int) -> str:
+    return f"{mirror}/cache/epub/{gutenberg_id}/pg{gutenberg_id}.txt"

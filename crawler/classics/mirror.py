@@ -12,12 +12,18 @@ from protego import Protego
 
 from fanstyle.core.errors import BadInputError, FanstyleError, SiteRefusedError
 from fanstyle.crawler.classics.answers import Answer, UnreachableError, request
-from fanstyle.crawler.order import is_loopback
-from fanstyle.crawler.pace import retry_after
-from fanstyle.crawler.pages.faults import GoneError
-from fanstyle.crawler.retries import LONGEST_PAUSE_SECONDS, REFUSALS, DisallowedError, Retries, status_fault
-from fanstyle.crawler.robots_txt import required_delay, reserved_rights, rules_in
-from fanstyle.crawler.settings import BOT_NAME, REDIRECT_MAX_TIMES
+from fanstyle.crawler.pages.errors import GoneError
+from fanstyle.crawler.politeness.pace import retry_after
+from fanstyle.crawler.politeness.retries import (
+    LONGEST_PAUSE_SECONDS,
+    REFUSALS,
+    DisallowedError,
+    Retries,
+    status_fault,
+)
+from fanstyle.crawler.politeness.robots_txt import required_delay, reserved_rights, rules_in
+from fanstyle.crawler.spiders.options import is_loopback
+from fanstyle.crawler.spiders.settings import BOT_NAME, REDIRECT_MAX_TIMES
 
 log = logging.getLogger(__name__)
 

@@ -7,10 +7,10 @@ from io import BytesIO
 
 from fanstyle.core.decoding import legacy_encodings
 from fanstyle.core.errors import BadInputError, Skipped
-from fanstyle.crawler.importers import delimited_tables, gzips, json_tables, zips
+from fanstyle.crawler.importers.archives import gzips, zips
 from fanstyle.crawler.importers.corpora import pan_pairs
-from fanstyle.crawler.importers.failures import FAILURES, cause_of
 from fanstyle.crawler.importers.inputs import (
+    FAILURES,
     MAX_TEXT_BYTES,
     OFFICE_DOCUMENT,
     Finds,
@@ -18,28 +18,30 @@ from fanstyle.crawler.importers.inputs import (
     InputFile,
     Outcome,
     Remark,
+    cause_of,
 )
+from fanstyle.crawler.importers.tables import delimited_tables, json_tables
 
 # Modules of this folder. The first that recognises a file reads it, so the surest signs come first.
 IMPORTERS = (
     "downloads.epubs",
     "tables.xlsx",
     "corpora.docx",
-    "zips",
-    "gzips",
-    "parquet_tables",
-    "warcs",
-    "mhtml",
+    "archives.zips",
+    "archives.gzips",
+    "tables.parquet_tables",
+    "archives.warcs",
+    "downloads.mhtml",
     "corpora.pan_pairs",
-    "cmcc",
+    "corpora.cmcc",
     "downloads.ffdownloader",
-    "fanficfare.txt",
+    "downloads.fanficfare.txt",
     "downloads.ao3",
-    "fanficfare.html",
-    "saved_pages",
-    "json_tables",
-    "delimited_tables",
-    "works",
+    "downloads.fanficfare.html",
+    "downloads.saved_pages",
+    "tables.json_tables",
+    "tables.delimited_tables",
+    "corpora.author_folders",
 )
 _MODULES: list[Importer] = [import_module(f"fanstyle.crawler.importers.{name}") for name in IMPORTERS]
 

@@ -1,9 +1,12 @@
-"""What an importer is given, and what it gives back."""
+"""Limits on how far an archive may expand. Prose packs to about a third, and pages to a tenth."""
 
 from __future__ import annotations
 
+import lzma
 import shutil
 import tempfile
+import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
@@ -12,8 +15,30 @@ from typing import IO, Literal, Protocol
 
 from fanstyle.core.decoding import decode_start
 from fanstyle.core.errors import BadInputError, Skipped
-from fanstyle.crawler.importers.expansion import Allowance
 from fanstyle.crawler.pages import Page
+
+MAX_EXPANSION = 200
+_HARMLESS_MEMBER_BYTES = 128 * 2**20
+_HARMLESS_ARCHIVE_BYTES = 512 * 2**20
+_TOO_FAR = f"it expands more than {MAX_EXPANSION} times, which is the limit; unpack it first if you trust it"
+
+
+class Allowance:
+    """What a file on disk may still expand to, through all the archives in it."""
+
+    def __init__(self, size: int = 0) -> None:
+        self._left = max(_HARMLESS_ARCHIVE_BYTES, size * MAX_EXPANSION)
+
+    def spend(self, size: int) -> None:
+        if size > self._left:
+            raise BadInputError(_TOO_FAR)
+        self._left -= size
+
+
+def check_member(size: int, packed_size: int) -> None:
+    if size > max(_HARMLESS_MEMBER_BYTES, packed_size * MAX_EXPANSION):
+        raise BadInputError(_TOO_FAR)
+
 
 MAX_TEXT_BYTES = 32 * 2**20
 OFFICE_DOCUMENT = (
@@ -133,3 +158,12 @@ class Importer(Protocol):
 
     def read(self, file: InputFile) -> Finds:
         """Raise `BadInputError` to give up the rest of the file."""
+
+
+FAILURES = (BadInputError, OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+
+
+def cause_of(error: Exception) -> str:
+    if isinstance(error, BadInputError):
+        return str(error)
+    return f"it is damaged or cut short ({str(error) or 'it ends too early'})"

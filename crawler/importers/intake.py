@@ -1,31 +1,57 @@
-"""Puts what the importers find into a locked workspace, and keeps count."""
+"""Labels are stored as given, so a slip in a spreadsheet makes two authors or fandoms of one."""
 
 import logging
 import sqlite3
+import unicodedata
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, fields, replace
 
 from fanstyle.core.digests import digest
-from fanstyle.core.files import Row
-from fanstyle.core.parquet import read_rows
 from fanstyle.core.records.sources import SOURCES
-from fanstyle.core.shards import LISTING_SHARDS, raw_shards
-from fanstyle.core.stories import OWN_SOURCES, Story, site_of
-from fanstyle.core.workspace import Workspace
-from fanstyle.crawler.chapter_counts import raise_to_listed
-from fanstyle.crawler.importers.fandom_names import FandomNames
-from fanstyle.crawler.importers.identity import GivenIds, is_version_of, spare_id
+from fanstyle.core.records.stories import OWN_SOURCES, Story, site_of
+from fanstyle.core.storage.files import Row
+from fanstyle.core.storage.parquet import read_rows
+from fanstyle.core.storage.shards import LISTING_SHARDS, raw_shards
+from fanstyle.core.storage.workspace import Workspace
+from fanstyle.crawler.importers.corrections import GivenIds, is_version_of, spare_id
+from fanstyle.crawler.importers.downloads.crossovers import FandomNames
 from fanstyle.crawler.importers.inputs import Found
-from fanstyle.crawler.importers.labels import from_listings, from_names, namesakes
-from fanstyle.crawler.importers.spellings import Spellings
-from fanstyle.crawler.merging import assuming, correct, merge, without_revised_chapters
+from fanstyle.crawler.importers.missing_labels import from_listings, from_names, namesakes
 from fanstyle.crawler.pages.listing import ListedStory, Listing
-from fanstyle.crawler.store import SITES_WITH_SHELVES, StoryStore, write_listings
-
-_LISTING_SHARD_ROWS = 50_000
+from fanstyle.crawler.spiders.chapter_counts import raise_to_listed
+from fanstyle.crawler.storage.merging import assuming, correct, merge, without_revised_chapters
+from fanstyle.crawler.storage.store import SITES_WITH_SHELVES, StoryStore, write_listings
 
 log = logging.getLogger(__name__)
+
+_MOST_SHOWN = 3
+
+
+class Spellings:
+    def __init__(self, ledger: sqlite3.Connection) -> None:
+        self._ledger = ledger
+        ledger.execute("CREATE TABLE spellings (kind, folded, label, PRIMARY KEY (kind, folded, label))")
+
+    def note(self, story: Story) -> None:
+        labels = ("authors", story.author_name), ("fandoms", story.fandom), ("genres", story.genre)
+        entries = ((kind, _folded(label), label) for kind, label in labels if label)
+        self._ledger.executemany("INSERT OR IGNORE INTO spellings VALUES (?, ?, ?)", entries)
+
+    def warn(self) -> None:
+        query = "SELECT kind, min(label), max(label) FROM spellings GROUP BY kind, folded HAVING count(*) > 1"
+        alike = self._ledger.execute(query).fetchall()
+        for kind, one, other in alike[:_MOST_SHOWN]:
+            log.warning("%r and %r are kept as two %s. If they are one, spell them alike.", one, other, kind)
+        if len(alike) > _MOST_SHOWN:
+            log.warning("Further labels that differ as little: %d.", len(alike) - _MOST_SHOWN)
+
+
+def _folded(label: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".,;")
+
+
+_LISTING_SHARD_ROWS = 50_000
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,9 @@ from typing import IO
 
 from fanstyle.core.errors import BadInputError, Skipped
 from fanstyle.crawler.importers.corpora.layouts import chosen_layout
-from fanstyle.crawler.importers.expansion import Allowance
-from fanstyle.crawler.importers.folders import DiskFile, files_under, is_litter, shown
+from fanstyle.crawler.importers.discovery import DiskFile, files_under, is_litter, shown
 from fanstyle.crawler.importers.formats import read_file
-from fanstyle.crawler.importers.inputs import Finds, InputFile, Member, Purpose
+from fanstyle.crawler.importers.inputs import Allowance, Finds, InputFile, Member, Purpose
 from fanstyle.crawler.importers.rows import table_fields
 from fanstyle.crawler.importers.shelves import Shelf, read_shelves
 

@@ -12,7 +12,7 @@ from itertools import groupby
 from fanstyle.core.delimited import MissingColumnError
 from fanstyle.core.digests import digest
 from fanstyle.core.errors import BadInputError, Skipped
-from fanstyle.core.stories import Story, named_author
+from fanstyle.core.records.stories import Story, named_author
 from fanstyle.crawler.importers.inputs import Found, Purpose
 from fanstyle.crawler.importers.tables.cells import DATES, story_of, texts_of
 from fanstyle.crawler.importers.tables.columns import table_fields

@@ -1,22 +1,23 @@
 """`fanstyle import`: reads files, folders and archives into a workspace."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor, Future
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fanstyle.core.cluster import current_cluster
 from fanstyle.core.errors import BadInputError, FanstyleError, Skipped
+from fanstyle.core.execution import current_cluster
 from fanstyle.core.progress import progress
-from fanstyle.core.stories import Story
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.records.stories import Story
+from fanstyle.core.storage.workspace import Workspace
 from fanstyle.crawler.importers.corpora.pan_authors import StoredAuthors
 from fanstyle.crawler.importers.formats import parsed
-from fanstyle.crawler.importers.inputs import Authorship, Remark
+from fanstyle.crawler.importers.inputs import Authorship, Finds, Found, InputFile, Outcome, Remark
 from fanstyle.crawler.importers.intake import Intake, opened_intake
 from fanstyle.crawler.importers.named_paths import NamedPaths
-from fanstyle.crawler.importers.remote import parsed_remotely
 from fanstyle.crawler.importers.skips import counted_by_cause, write_skipped
 
 
@@ -95,3 +96,40 @@ def import_paths(
         layout_example=example,
         legacy_encodings=tuple((one.place, one.detail) for one in remarks if one.kind == "legacy_encoding"),
     )
+
+
+BATCH_BYTES = 4 * 2**20
+BATCH_FINDS = 1000
+_BATCHES_UNDER_WAY = 16  # bounds the memory that waiting results take
+
+Batch = list[Outcome | InputFile]
+
+
+def parsed_remotely(finds: Finds, cluster: Executor) -> Iterator[Outcome]:
+    under_way: deque[Future[list[Outcome]]] = deque()
+    for batch in _batches(finds):
+        under_way.append(cluster.submit(_parse_batch, batch))
+        if len(under_way) >= _BATCHES_UNDER_WAY:
+            yield from under_way.popleft().result()
+    while under_way:
+        yield from under_way.popleft().result()
+
+
+def _batches(finds: Finds) -> Iterator[Batch]:
+    batch: Batch = []
+    size = 0
+    for find in finds:
+        batch.append(find)
+        if isinstance(find, InputFile):
+            size += find.size or 0
+        elif isinstance(find, Found) and isinstance(find.content, Story):
+            size += sum(len(chapter.text) for chapter in find.content.chapters)
+        if size >= BATCH_BYTES or len(batch) >= BATCH_FINDS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _parse_batch(batch: Batch) -> list[Outcome]:
+    return list(parsed(batch))

@@ -5,11 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from fanstyle.core.errors import Skipped
-from fanstyle.crawler.importers import works
-from fanstyle.crawler.importers.corpora import docx, layouts
+from fanstyle.crawler.importers.corpora import author_folders, docx, layouts
 from fanstyle.crawler.importers.corpora.pan_folders import PanFolders
-from fanstyle.crawler.importers.failures import FAILURES, cause_of
-from fanstyle.crawler.importers.inputs import Finds, Member, Purpose
+from fanstyle.crawler.importers.inputs import FAILURES, Finds, Member, Purpose, cause_of
 
 
 @dataclass(frozen=True)
@@ -69,5 +67,5 @@ def _is_plain_text(member: Member) -> bool:
     from fanstyle.crawler.importers.formats import importer_of  # which itself imports the reader of zips
 
     with suppress(*FAILURES), member.open() as file:
-        return importer_of(file) in (works, docx)
+        return importer_of(file) in (author_folders, docx)
     return False

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fanstyle.core.errors import Skipped
-from fanstyle.core.files import replacing
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.storage.files import replacing
+from fanstyle.core.storage.workspace import Workspace
 
 _CAUSES_SHOWN = 12
 _PARTICULARS = re.compile(

@@ -1,9 +1,8 @@
 """Parsers for the pages of fanfiction.net, shared by the spiders and the importers."""
 
-from fanstyle.core.stories import Story
-from fanstyle.crawler.pages.directory import Directory, read_directory
-from fanstyle.crawler.pages.faults import raise_site_message
-from fanstyle.crawler.pages.listing import Listing, read_listing
+from fanstyle.core.records.stories import Story
+from fanstyle.crawler.pages.errors import raise_site_message
+from fanstyle.crawler.pages.listing import Directory, Listing, read_directory, read_listing
 from fanstyle.crawler.pages.markup import Document, UnrecognisedPageError, parse_html
 from fanstyle.crawler.pages.story import read_story
 

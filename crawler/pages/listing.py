@@ -4,10 +4,9 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 
-from fanstyle.core.stories import FICTIONPRESS
+from fanstyle.core.records.stories import FICTIONPRESS
 from fanstyle.crawler.pages import links
-from fanstyle.crawler.pages.details import is_crossover_shelf, line_of, parse_details
-from fanstyle.crawler.pages.faults import TemporaryFaultError
+from fanstyle.crawler.pages.errors import TemporaryFaultError
 from fanstyle.crawler.pages.markup import (
     Document,
     Element,
@@ -17,6 +16,7 @@ from fanstyle.crawler.pages.markup import (
     label,
     squeezed,
 )
+from fanstyle.crawler.pages.metadata import is_crossover_shelf, line_of, parse_details
 
 # On a profile the favourites are other people's stories.
 _ROWS = f"//div[{has_class('z-list')} and not({has_class('favstories')})][.//a[{has_class('stitle')}]]"
@@ -108,3 +108,21 @@ def _listed_fandom(document: Document) -> tuple[str, bool]:
     if arrow is None or not squeezed(arrow.tail):
         raise UnrecognisedPageError("the listing does not name its fandom")
     return squeezed(arrow.tail), False
+
+
+@dataclass(frozen=True)
+class Directory:
+    names: dict[str, str]  # by the path that each entry links to
+
+
+def read_directory(document: Document) -> Directory | None:
+    entries = document.by_id("list_output")
+    if entries is None:
+        return None
+    return Directory({link.get("href"): _name(link) for link in entries.xpath(".//a[@href]")})
+
+
+def _name(link: Element) -> str:
+    """A long name is whole only in the link's title, where `\\"` ends the attribute too early."""
+    title = squeezed(link.get("title")).replace("\\'", "'")
+    return title if title and not title.endswith("\\") else label(link)

@@ -6,17 +6,9 @@ from functools import cached_property
 from typing import Any
 
 from fanstyle.core.errors import BadInputError
-from fanstyle.core.stories import FICTIONPRESS, Chapter, Story
+from fanstyle.core.records.stories import FICTIONPRESS, Chapter, Story
 from fanstyle.crawler.pages import links
-from fanstyle.crawler.pages.details import (
-    MAX_CHAPTERS,
-    Details,
-    exact_count,
-    is_crossover_shelf,
-    line_of,
-    parse_details,
-)
-from fanstyle.crawler.pages.faults import TemporaryFaultError
+from fanstyle.crawler.pages.errors import TemporaryFaultError
 from fanstyle.crawler.pages.markup import (
     Document,
     Element,
@@ -26,6 +18,14 @@ from fanstyle.crawler.pages.markup import (
     label,
     paragraphs,
     squeezed,
+)
+from fanstyle.crawler.pages.metadata import (
+    MAX_CHAPTERS,
+    Details,
+    exact_count,
+    is_crossover_shelf,
+    line_of,
+    parse_details,
 )
 
 _RATING_LINK = "(//a[contains(@href, 'fictionratings.com')])[1]"

@@ -9,13 +9,13 @@ from scrapy.http import Response
 
 from fanstyle.core.errors import BadInputError
 from fanstyle.core.progress import progress
-from fanstyle.core.stories import Story
-from fanstyle.crawler.chapter_counts import UNLISTED, ListedCount, as_listed, listed_counts
-from fanstyle.crawler.merging import is_same_edition, require_same_author
-from fanstyle.crawler.pages.faults import TemporaryFaultError
+from fanstyle.core.records.stories import Story
+from fanstyle.crawler.pages.errors import TemporaryFaultError
 from fanstyle.crawler.pages.listing import ListedStory
-from fanstyle.crawler.retries import DisallowedError, NoAnswerError
-from fanstyle.crawler.spiders.polite import PoliteSpider
+from fanstyle.crawler.politeness.retries import DisallowedError, NoAnswerError
+from fanstyle.crawler.spiders.base import PoliteSpider
+from fanstyle.crawler.spiders.chapter_counts import UNLISTED, ListedCount, as_listed, listed_counts
+from fanstyle.crawler.storage.merging import is_same_edition, require_same_author
 
 _MOST_RESTARTS = 3
 

@@ -1,10 +1,15 @@
 """Reads fandom listings, 25 stories to a request."""
 
-from urllib.parse import urljoin
+import logging
+import re
+from urllib.parse import urljoin, urlsplit
 
+from fanstyle.core.errors import Skipped
 from fanstyle.core.progress import Progress, progress
-from fanstyle.crawler.pages.listing import Listing
-from fanstyle.crawler.spiders.polite import PoliteSpider
+from fanstyle.crawler.pages.errors import GoneError
+from fanstyle.crawler.pages.links import SECTIONS
+from fanstyle.crawler.pages.listing import Directory, Listing
+from fanstyle.crawler.spiders.base import PoliteSpider
 
 # By date of publication, which shifts less than that of updates, and with the M rating, hidden by default.
 _FIRST_PAGE = "?&srt=2&r=10"
@@ -44,3 +49,56 @@ class ListingSpider(PoliteSpider):
             bar.advance(share)
             shown += share
         bar.advance(1 - shown)
+
+
+log = logging.getLogger(__name__)
+
+# Crossovers are absent from their fandoms' listings, and have directories of their own.
+_DIRECTORIES = [f"{branch}/{section}/" for branch in ("", "/crossovers") for section in SECTIONS]
+_CROSSOVER_ENTRY = re.compile(r"^/crossovers/([^/]+)/([0-9]+)/?$")
+
+
+class DirectorySpider(PoliteSpider):
+    name = "directories"
+
+    async def work(self) -> None:
+        absent = []
+        with progress("Reading directories", len(_DIRECTORIES)) as bar:
+            for path in _DIRECTORIES:
+                with self.noting_failure(path):
+                    try:
+                        self.visit.listing_paths += map(_listing_path, (await self.directory(path)).names)
+                    except GoneError as error:
+                        absent.append(Skipped(path, str(error)))
+                bar.advance()
+        # The sections are a guess at what a site has, so only the absence of all is a failure.
+        if len(absent) == len(_DIRECTORIES):
+            self.visit.tally.missing += absent
+        elif absent:
+            log.warning("These directories do not exist there: %s", " ".join(one.place for one in absent))
+
+    async def directory(self, path: str) -> Directory:
+        return await self.fetch_page(path, Directory)
+
+
+def _listing_path(entry: str) -> str:
+    """One listing has all of a fandom's crossovers, which spares a request for each pair."""
+    return _CROSSOVER_ENTRY.sub(r"/\1-Crossovers/\2/0/", urlsplit(entry).path)
+
+
+class ProfileSpider(PoliteSpider):
+    name = "profiles"
+
+    async def work(self) -> None:
+        visit = self.visit
+        authors = [author for author in visit.order.authors if not visit.store.forgotten.has_author(author)]
+        with progress("Reading profiles", len(authors)) as bar:
+            for path in (f"/u/{author}/" for author in authors):
+                if path not in visit.cursors and not visit.has_enough:
+                    with self.noting_failure(path):
+                        visit.note((await self.profile(path)).stories, path)
+                        visit.cursors[path] = {"next": None}
+                bar.advance()
+
+    async def profile(self, path: str) -> Listing:
+        return await self.fetch_page(path, Listing)

@@ -7,9 +7,9 @@ from scrapy.http import Response
 from scrapy.robotstxt import ProtegoRobotParser
 
 from fanstyle.core.errors import BadInputError, SiteRefusedError
-from fanstyle.crawler.pages.faults import GoneError
-from fanstyle.crawler.robots_txt import required_delay, reserved_rights, rules_in
-from fanstyle.crawler.spiders.polite import PoliteSpider, raise_if_challenge, refuse_long_pause
+from fanstyle.crawler.pages.errors import GoneError
+from fanstyle.crawler.politeness.robots_txt import required_delay, reserved_rights, rules_in
+from fanstyle.crawler.spiders.base import PoliteSpider, raise_if_challenge, refuse_long_pause
 
 log = logging.getLogger(__name__)
 

@@ -13,26 +13,23 @@ from scrapy.http import Response
 
 from fanstyle.core.errors import BadInputError, FanstyleError, SiteRefusedError
 from fanstyle.core.progress import Progress
-from fanstyle.core.stories import OWN_SOURCES, Story
-from fanstyle.crawler.chapter_counts import UNLISTED, ListedCount, as_listed
+from fanstyle.core.records.stories import OWN_SOURCES, Story
 from fanstyle.crawler.pages import links, read_page
-from fanstyle.crawler.pages.directory import Directory
-from fanstyle.crawler.pages.faults import GoneError, TemporaryFaultError
-from fanstyle.crawler.pages.listing import ListedStory, Listing
+from fanstyle.crawler.pages.errors import GoneError, TemporaryFaultError
+from fanstyle.crawler.pages.listing import Directory, ListedStory, Listing
 from fanstyle.crawler.pages.markup import UnrecognisedPageError
-from fanstyle.crawler.retries import DisallowedError, NoAnswerError
-from fanstyle.crawler.spiders.chapters import ChapterSpider, incomplete
-from fanstyle.crawler.spiders.directories import DirectorySpider
-from fanstyle.crawler.spiders.listings import ListingSpider
-from fanstyle.crawler.spiders.polite import (
+from fanstyle.crawler.politeness.retries import DisallowedError, NoAnswerError
+from fanstyle.crawler.spiders.base import (
     CutShortError,
     Kind,
     PoliteSpider,
     raise_if_challenge,
     whole,
 )
-from fanstyle.crawler.spiders.profiles import ProfileSpider
-from fanstyle.crawler.visit import FAILURES_BEFORE_STOPPING
+from fanstyle.crawler.spiders.chapter_counts import UNLISTED, ListedCount, as_listed
+from fanstyle.crawler.spiders.chapters import ChapterSpider, incomplete
+from fanstyle.crawler.spiders.listings import DirectorySpider, ListingSpider, ProfileSpider
+from fanstyle.crawler.spiders.state import FAILURES_BEFORE_STOPPING
 
 _INDEX_ROWS = 5000
 _HOSTS = ("fanfiction.net", "m.fanfiction.net")  # the index takes `www.` for the first, but not `m.`

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from fanstyle.core.files import remove
-from fanstyle.core.pseudonyms import author_pseudonym, load_key, story_pseudonym
-from fanstyle.core.versions import FORMAT_VERSION
-from fanstyle.core.workspace import Workspace
-from fanstyle.dataset.catalog import open_catalog
-from fanstyle.dataset.database import quoted_text
+from fanstyle.core.storage.files import remove
+from fanstyle.core.storage.pseudonyms import author_pseudonym, load_key, story_pseudonym
+from fanstyle.core.storage.versions import FORMAT_VERSION
+from fanstyle.core.storage.workspace import Workspace
+from fanstyle.dataset.corpus.catalog import open_catalog
+from fanstyle.dataset.corpus.database import quoted_text
 
 _CHOSEN = "(NOT EXISTS (FROM chosen) OR experiment IN (FROM chosen))"
 # Columns are named one by one, so that none that is added later leaves unseen. Rows are sorted, since

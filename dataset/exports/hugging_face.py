@@ -7,13 +7,13 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from fanstyle.core.instances import MANIFEST, SPLITS, Instance
-from fanstyle.core.parquet import write_parquet
-from fanstyle.core.schemas import SPLIT
-from fanstyle.core.sizes import Sizes
-from fanstyle.core.workspace import Workspace
-from fanstyle.dataset.catalog import open_catalog
-from fanstyle.dataset.database import fetch_rows
+from fanstyle.core.records.instances import MANIFEST, SPLITS, Instance
+from fanstyle.core.records.sizes import Sizes
+from fanstyle.core.storage.parquet import write_parquet
+from fanstyle.core.storage.schemas import SPLIT
+from fanstyle.core.storage.workspace import Workspace
+from fanstyle.dataset.corpus.catalog import open_catalog
+from fanstyle.dataset.corpus.database import fetch_rows
 
 
 def export_parquet(workspace: Workspace, instances: Sequence[Instance], folder: Path) -> None:

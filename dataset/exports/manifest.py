@@ -4,14 +4,14 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from fanstyle.core.files import Row
-from fanstyle.core.holdings import HeldStory, Holdings
-from fanstyle.core.instances import Instance
 from fanstyle.core.progress import progress
-from fanstyle.core.versions import FORMAT_VERSION
-from fanstyle.core.workspace import Workspace
-from fanstyle.dataset.database import Connection
-from fanstyle.dataset.texts import read_texts, stored_stories, text_hash
+from fanstyle.core.records.instances import Instance
+from fanstyle.core.storage.files import Row
+from fanstyle.core.storage.staleness import HeldStory, Holdings
+from fanstyle.core.storage.versions import FORMAT_VERSION
+from fanstyle.core.storage.workspace import Workspace
+from fanstyle.dataset.corpus.database import Connection
+from fanstyle.dataset.corpus.texts import read_texts, stored_stories, text_hash
 
 KIND = "fanstyle manifest"
 SHORT_HASH = 16

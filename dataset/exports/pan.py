@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.files import Row
-from fanstyle.core.instances import TEST_SPLITS, Instance
 from fanstyle.core.progress import progress
-from fanstyle.dataset.texts import text_hash
+from fanstyle.core.records.instances import TEST_SPLITS, Instance
+from fanstyle.core.storage.files import Row
+from fanstyle.dataset.corpus.texts import text_hash
 
 _PAN_LANGUAGES = {"es": "sp"}
 

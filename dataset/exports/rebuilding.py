@@ -8,23 +8,23 @@ from pathlib import Path
 
 from fanstyle.core.digests import digest
 from fanstyle.core.errors import FanstyleError, Skipped
-from fanstyle.core.files import Row, read_json
-from fanstyle.core.instances import SPLITS, Instance, summarise
 from fanstyle.core.progress import progress
-from fanstyle.core.tokens import TOKEN, count_tokens
-from fanstyle.core.versions import check_format
-from fanstyle.core.workspace import Workspace
-from fanstyle.dataset.catalog import open_catalog
-from fanstyle.dataset.database import Connection
+from fanstyle.core.records.instances import SPLITS, Instance, summarise
+from fanstyle.core.storage.files import Row, read_json
+from fanstyle.core.storage.versions import check_format
+from fanstyle.core.storage.workspace import Workspace
+from fanstyle.core.text.tokens import TOKEN, count_tokens
+from fanstyle.dataset.corpus.catalog import open_catalog
+from fanstyle.dataset.corpus.database import Connection
+from fanstyle.dataset.corpus.fandom_groups import group_corpus
+from fanstyle.dataset.corpus.texts import read_texts, stored_stories, text_hash
 from fanstyle.dataset.exports.manifest import (
     KIND,
     SHORT_HASH,
     paragraph_hashes,
     texts_by_hash,
 )
-from fanstyle.dataset.grouping import group_corpus
-from fanstyle.dataset.splits import write_instance
-from fanstyle.dataset.texts import read_texts, stored_stories, text_hash
+from fanstyle.dataset.splits.writer import write_instance
 
 _FOLDER_NAME = re.compile(r"[a-z0-9][a-z0-9-]*")
 

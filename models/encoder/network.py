@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fanstyle.models.encoder.recurrence import TokenLstm
+from fanstyle.models.encoder.lstm import TokenLstm
 from fanstyle.models.encoder.settings import Settings
 
 _READING_BATCH = 200

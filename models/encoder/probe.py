@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 import torch
 
+from fanstyle.models.encoder.losses import prefix_loss
 from fanstyle.models.encoder.network import head
-from fanstyle.models.encoder.objective import prefix_loss
 from fanstyle.models.encoder.runtime import reproducibly
 from fanstyle.models.encoder.system import Encoder
 

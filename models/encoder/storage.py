@@ -8,13 +8,13 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.files import read_json, write_json
-from fanstyle.core.versions import FORMAT_VERSION, check_format
+from fanstyle.core.storage.files import read_json, write_json
+from fanstyle.core.storage.versions import FORMAT_VERSION, check_format
+from fanstyle.models.encoder.data import Vocabulary
 from fanstyle.models.encoder.network import Network
 from fanstyle.models.encoder.runtime import reproducibly
 from fanstyle.models.encoder.system import Encoder
 from fanstyle.models.encoder.training import Epoch
-from fanstyle.models.encoder.vocabulary import Vocabulary
 from fanstyle.models.word_lists import english_word_list
 
 _DESCRIPTION, _WEIGHTS = "encoder.json", "encoder.safetensors"

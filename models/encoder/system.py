@@ -10,12 +10,11 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from fanstyle.models.encoder.examples import Examples
+from fanstyle.models.encoder.data import Examples, Vocabulary, windows
 from fanstyle.models.encoder.network import Network
 from fanstyle.models.encoder.runtime import reproducibly
 from fanstyle.models.encoder.settings import Settings
 from fanstyle.models.encoder.training import Training
-from fanstyle.models.encoder.vocabulary import Vocabulary, windows
 from fanstyle.models.system import NotApplicableError
 from fanstyle.models.word_lists import WordList, english_word_list
 

@@ -12,16 +12,16 @@ import torch
 from torch import Tensor
 
 from fanstyle.core.digests import seeded
-from fanstyle.core.files import replacing
-from fanstyle.models.encoder.examples import Examples
-from fanstyle.models.encoder.network import Network
-from fanstyle.models.encoder.objective import (
+from fanstyle.core.storage.files import replacing
+from fanstyle.models.encoder.data import Examples
+from fanstyle.models.encoder.losses import (
     beta_for,
     class_weights,
     lower_bound,
     macro_accuracy,
     prefix_loss,
 )
+from fanstyle.models.encoder.network import Network
 
 _LARGEST_GRADIENT = 5
 _CHECKPOINT_SECONDS = 20

@@ -1,21 +1,26 @@
 """What is learnt from other authors, and the file that holds it: numbers and runs of up to three symbols."""
 
 import json
+import os
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache as remembered
 from pathlib import Path
 
 import numpy as np
 
+from fanstyle.core.digests import digest
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.files import replacing
+from fanstyle.core.storage.files import replacing
+from fanstyle.core.text.tokens import TOKENS_VERSION
+from fanstyle.models.invariant.discriminant import Scatter
 from fanstyle.models.invariant.features import Views, Vocabulary
 from fanstyle.models.invariant.fingerprints import Fingerprints
 from fanstyle.models.invariant.function_words import FunctionWords, function_words
 from fanstyle.models.invariant.passages import Passages, numbered
-from fanstyle.models.invariant.scatter import Scatter
 
 # Raise this when the views or the file change, and fit the shipped background again.
 BACKGROUND_FORMAT = 1
@@ -80,3 +85,39 @@ class StyleBackground:
             raise FanstyleError(f"The background {path} cannot be read: {error.strerror}.") from error
         except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
             raise FanstyleError(f"{path} is not a background ({error}). {_FIT_AGAIN}") from error
+
+
+Labelled = tuple[Sequence[str], Sequence[str], Sequence[str], Sequence[str]]  # texts, authors, domains, works
+
+
+class SeenByBackgroundError(FanstyleError):
+    """A score would be too good: the background was fitted on the same works."""
+
+
+@remembered
+def shipped_background() -> StyleBackground:
+    return StyleBackground.load(SHIPPED)
+
+
+def fit_given(
+    given: Labelled, barred_domains: Collection[str], language: str | None, cache: Path | None
+) -> StyleBackground | None:
+    """None if no author is left with two works, since only those show what moves with the subject."""
+    rows = [
+        (text, author, work)
+        for text, author, domain, work in zip(*given, strict=True)
+        if domain not in barred_domains
+    ]
+    if len({(author, work) for _, author, work in rows}) == len({author for _, author, _ in rows}):
+        return None
+    texts, authors, works = zip(*rows, strict=True)
+    if cache is None:
+        return StyleBackground.fit(texts, authors, works, language)
+    path = cache / "invariant" / f"{digest(rows, language, BACKGROUND_FORMAT, TOKENS_VERSION)}.npz"
+    with suppress(FanstyleError):
+        return StyleBackground.load(path)
+    fitted = StyleBackground.fit(texts, authors, works, language)
+    own = path.with_suffix(f".{os.getpid()}.npz")  # another job may be writing the same background
+    fitted.save(own)
+    own.replace(path)
+    return fitted

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fanstyle.core.tokens import MARK, TOKEN
+from fanstyle.core.text.tokens import MARK, TOKEN
 
 PASSAGE_TOKENS = 500
 

@@ -10,8 +10,14 @@ from scipy.sparse import csr_array
 
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.pan import PAN, UNKNOWN_AUTHOR
-from fanstyle.models.invariant.background import SHIPPED, StyleBackground
-from fanstyle.models.invariant.choosing import Labelled, SeenByBackgroundError, fit_given, shipped_background
+from fanstyle.models.invariant.background import (
+    SHIPPED,
+    Labelled,
+    SeenByBackgroundError,
+    StyleBackground,
+    fit_given,
+    shipped_background,
+)
 from fanstyle.models.invariant.discriminant import Discriminant
 from fanstyle.models.invariant.features import Matrix, group_means
 from fanstyle.models.invariant.fingerprints import overlap

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.quotes import fold_quotes
+from fanstyle.core.text.tokens import fold_quotes
 from fanstyle.models.mhc.corpus import read_corpus
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, linear
 
-from fanstyle.models.mhc.language_model import Encoded
+from fanstyle.models.language_models.base import Encoded
 
 _SCORED_AT_ONCE = 2048  # tokens; bounds the memory that a long text's logits take
 

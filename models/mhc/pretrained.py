@@ -9,10 +9,13 @@ from typing import Any, ClassVar
 import numpy as np
 
 from fanstyle.core.errors import FanstyleError
-from fanstyle.models.mhc.cache import VectorCache
+from fanstyle.models.language_models.base import Encoded, LanguageModel
+from fanstyle.models.language_models.cache import VectorCache
+from fanstyle.models.language_models.elmo import ElmoModel
+from fanstyle.models.language_models.hub import HubModel
+from fanstyle.models.language_models.ulmfit import UlmfitModel
 from fanstyle.models.mhc.classifier import MultiHeaded
 from fanstyle.models.mhc.heads import commonest, examples, train_head
-from fanstyle.models.mhc.language_model import Encoded, LanguageModel
 
 _TEXTS_IN_MEMORY = 128  # while scoring
 
@@ -92,3 +95,39 @@ class Pretrained(MultiHeaded):
         if self._cache:
             return self._cache.encode(self._model, texts)
         return [self._model.encode(text) for text in texts]
+
+
+@dataclass(kw_only=True)
+class Bert(Pretrained):
+    model: str = "google-bert/bert-base-uncased"  # a name on the hub, or a folder
+    layer: int = -1
+    # As in the authors' code. An uncased model then reads names, like all capitalised words, as [UNK].
+    keep_case: bool = True
+
+    def language_model(self, device: str) -> LanguageModel:
+        return HubModel(self.model, self.layer, self.keep_case, device)
+
+
+@dataclass(kw_only=True)
+class Gpt2(Pretrained):
+    model: str = "openai-community/gpt2"
+    layer: int = -1
+
+    def language_model(self, device: str) -> LanguageModel:
+        return HubModel(self.model, self.layer, device=device)
+
+
+@dataclass(kw_only=True)
+class Elmo(Pretrained):
+    model: str = ""  # the folder with the published files
+
+    def language_model(self, device: str) -> LanguageModel:
+        return ElmoModel(self.model, device)
+
+
+@dataclass(kw_only=True)
+class Ulmfit(Pretrained):
+    model: str = ""
+
+    def language_model(self, device: str) -> LanguageModel:
+        return UlmfitModel(self.model, device)

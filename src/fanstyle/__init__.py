@@ -7,14 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from fanstyle.api.attributing import attribute
-    from fanstyle.api.backgrounds import fit_background
+    from fanstyle.api.attributing import attribute, fit_background
+    from fanstyle.api.benchmarking import benchmark, load_encoder, report
     from fanstyle.api.collecting import crawl, download_classics, import_, plan
     from fanstyle.api.corpus import clean, evaluate_cleaner, show_cleaning, sql, stats, train_cleaner
-    from fanstyle.api.experiments import benchmark, load_encoder, report
     from fanstyle.api.forgetting import forget
-    from fanstyle.api.problems import count, sample, sweep
     from fanstyle.api.repairing import repair
+    from fanstyle.api.sampling import count, sample, sweep
     from fanstyle.api.sharing import export, rebuild, verify
     from fanstyle.core.errors import FanstyleError, SiteRefusedError
 
@@ -49,12 +48,11 @@ __all__ = [
 _HOMES = (
     "core.errors",
     "api.attributing",
-    "api.backgrounds",
     "api.collecting",
     "api.corpus",
-    "api.experiments",
+    "api.benchmarking",
     "api.forgetting",
-    "api.problems",
+    "api.sampling",
     "api.repairing",
     "api.sharing",
 )

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fanstyle
-from fanstyle.models.attribution.works import Work, passages_of, training_sample
+from fanstyle.models.attribution.texts import Work, passages_of, training_sample
 from tests.corpora import make_story
 
 AUTHORS = (101, 102, 103)

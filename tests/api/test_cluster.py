@@ -12,9 +12,9 @@ import pytest
 
 import fanstyle
 from fanstyle.core import progress
-from fanstyle.core.workspace import Workspace
-from fanstyle.crawler import store
-from fanstyle.crawler.importers import remote
+from fanstyle.core.storage.workspace import Workspace
+from fanstyle.crawler.importers import run
+from fanstyle.crawler.storage import store
 from tests.corpora import SIZES, grid_of_stories, rows
 
 distributed = pytest.importorskip("distributed", reason="the extra `cluster` is not installed")
@@ -66,7 +66,7 @@ def test_the_tables_equal_the_local_runs_though_each_stage_loses_a_worker(cluste
     address, workers = cluster
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(store, "SHARD_STORIES", 6)
-    monkeypatch.setattr(remote, "BATCH_FINDS", 1)
+    monkeypatch.setattr(run, "BATCH_FINDS", 1)
     for story in grid_of_stories(authors=3, fandoms=3, stories=5):
         work = tmp_path / "books" / story.author_name / story.fandom / f"{story.story_id}.txt"
         work.parent.mkdir(parents=True, exist_ok=True)
@@ -88,7 +88,7 @@ def test_the_tables_equal_the_local_runs_though_each_stage_loses_a_worker(cluste
 
 
 def test_an_absent_scheduler_is_a_message(cleaned, monkeypatch):
-    monkeypatch.setattr("fanstyle.core.cluster._CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("fanstyle.core.execution._CONNECT_SECONDS", 0.2)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         with pytest.raises(fanstyle.FanstyleError, match="No Dask scheduler answers"):

@@ -11,9 +11,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import fanstyle
-from fanstyle.core.instances import exported_instances
-from fanstyle.core.stories import Note
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.records.instances import exported_instances
+from fanstyle.core.records.stories import Note
+from fanstyle.core.storage.workspace import Workspace
 from tests.corpora import grid_of_stories, make_story, rows, store_stories
 from tests.crawler.sites import Answer, Site
 

@@ -8,9 +8,9 @@ import pytest
 
 import fanstyle
 from fanstyle.cleaning.options import last_options, settings_of
-from fanstyle.cli.problems import sample as sample_command
-from fanstyle.core.instances import exported_instances
-from fanstyle.core.workspace import Workspace
+from fanstyle.cli.sampling import sample as sample_command
+from fanstyle.core.records.instances import exported_instances
+from fanstyle.core.storage.workspace import Workspace
 from tests.corpora import make_story, rows, store_stories
 
 SIZES = {"train_words": 100, "val_words": 0, "test_words": 100, "chunk_words": 100}

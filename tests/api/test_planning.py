@@ -3,7 +3,7 @@ from itertools import product
 import pytest
 
 import fanstyle
-from fanstyle.core.plans import read_plan
+from fanstyle.core.records.plans import read_plan
 from fanstyle.crawler.practice.catalogue import make_catalogue
 from tests.corpora import rows
 

@@ -12,10 +12,10 @@ import pytest
 
 import fanstyle
 from fanstyle.core.digests import seeded
-from fanstyle.core.forgotten import Forgotten
-from fanstyle.core.parquet import read_rows
-from fanstyle.core.shards import raw_shards
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.storage.forgotten import Forgotten
+from fanstyle.core.storage.parquet import read_rows
+from fanstyle.core.storage.shards import raw_shards
+from fanstyle.core.storage.workspace import Workspace
 from tests.corpora import make_story
 
 SIZES = {"train_words": 100, "val_words": 100, "test_words": 100, "chunk_words": 100}

@@ -9,12 +9,12 @@ import duckdb
 import pytest
 
 import fanstyle
-from fanstyle.core import holdings
-from fanstyle.core.background import background_rows
-from fanstyle.core.instances import exported_instances, finished_jobs
-from fanstyle.core.set_aside import aside
-from fanstyle.core.workspace import Workspace
-from fanstyle.crawler.store import StoryStore
+from fanstyle.core.records.background import background_rows
+from fanstyle.core.records.instances import exported_instances, finished_jobs
+from fanstyle.core.storage import staleness
+from fanstyle.core.storage.set_aside import aside
+from fanstyle.core.storage.workspace import Workspace
+from fanstyle.crawler.storage.store import StoryStore
 from tests.api.test_forgetting import everything_in
 from tests.corpora import grid_of_stories, make_story, rows, store_stories
 
@@ -95,7 +95,7 @@ def test_a_stale_background_is_not_learnt_from(data):
 
 
 def test_no_text_is_read_while_the_corpus_stands_or_where_it_is_absent(data, tmp_path, monkeypatch):
-    monkeypatch.delattr(holdings.Holdings, "find")
+    monkeypatch.delattr(staleness.Holdings, "find")
     assert not fanstyle.verify(data=data, workers=1).faults
     shutil.copytree(data / "splits", tmp_path / "alone" / "splits")
     shutil.copy(data / "workspace.json", tmp_path / "alone")

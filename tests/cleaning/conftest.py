@@ -1,6 +1,6 @@
 import pytest
 
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.storage.workspace import Workspace
 
 
 @pytest.fixture

@@ -5,10 +5,10 @@ import random
 from fanstyle.cleaning.notes.model import load_model
 from fanstyle.cleaning.options import CleanOptions
 from fanstyle.cleaning.story import clean_chapters
-from fanstyle.core.parquet import read_rows
-from fanstyle.core.shards import clean_shards
-from fanstyle.core.stories import Chapter, Story
-from fanstyle.crawler.store import StoryStore
+from fanstyle.core.records.stories import Chapter, Story
+from fanstyle.core.storage.parquet import read_rows
+from fanstyle.core.storage.shards import clean_shards
+from fanstyle.crawler.storage.store import StoryStore
 
 BODY = [
     "Mara crossed the yard before dawn, her boots loud on the frozen mud. The stable door was ajar.",

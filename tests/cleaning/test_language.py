@@ -1,7 +1,7 @@
 import pytest
 
 from fanstyle.cleaning.language import detect_language
-from fanstyle.cleaning.notes.invented import invented_passages
+from fanstyle.cleaning.training.augmentation import invented_passages
 
 
 @pytest.mark.parametrize("code", ["en", "es", "fr", "de", "pt", "id", "ru", "vi", "zh", "ja", "ko"])

@@ -9,7 +9,7 @@ from fanstyle.cleaning.options import CleanOptions
 from fanstyle.cleaning.repair import Repaired
 from fanstyle.cleaning.rows import story_rows
 from fanstyle.cleaning.typography import normalise
-from fanstyle.core.tokens import TOKEN, count_words
+from fanstyle.core.text.tokens import TOKEN, count_words
 from tests.cleaning.hostile import HOSTILE
 from tests.cleaning.samples import BODY, cleaned, story
 

@@ -10,14 +10,14 @@ from fanstyle.cleaning.audit import show_story
 from fanstyle.cleaning.notes.model import load_model
 from fanstyle.cleaning.options import CleanOptions
 from fanstyle.cleaning.run import Cleaned, clean_workspace
-from fanstyle.core import connections
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.parquet import read_rows
-from fanstyle.core.pseudonyms import load_key, make_key, story_pseudonym
-from fanstyle.core.schemas import CLEAN_TABLES
-from fanstyle.core.shards import clean_shards, is_clean, raw_shards
+from fanstyle.core.storage import connections
 from fanstyle.core.storage.inventory import replace_raw_shard
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.storage.parquet import read_rows
+from fanstyle.core.storage.pseudonyms import load_key, make_key, story_pseudonym
+from fanstyle.core.storage.schemas import CLEAN_TABLES
+from fanstyle.core.storage.shards import clean_shards, is_clean, raw_shards
+from fanstyle.core.storage.workspace import Workspace
 from fanstyle.crawler.practice.catalogue import make_catalogue
 from tests.cleaning.samples import BODY, add, dropped, prose, story, table
 

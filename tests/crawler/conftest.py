@@ -3,7 +3,7 @@ import os
 import pytest
 
 import fanstyle
-from fanstyle.crawler import visit
+from fanstyle.crawler.spiders import state
 from tests.crawler.sites import Site
 
 
@@ -25,6 +25,6 @@ def data(tmp_path):
 
 @pytest.fixture
 def crawl(site, data, monkeypatch):
-    monkeypatch.setattr(visit, "ATTEMPTS", 3)  # spares the tests the longer pauses
+    monkeypatch.setattr(state, "ATTEMPTS", 3)  # spares the tests the longer pauses
     monkeypatch.setattr("fanstyle.api.collecting.refresh_database", lambda _: None)  # `sql` does not need it
     return lambda **arguments: fanstyle.crawl(data=data, base_url=site.url, **arguments)

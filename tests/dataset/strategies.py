@@ -4,9 +4,9 @@ from itertools import combinations, product
 import pyarrow as pa
 from hypothesis import strategies as st
 
-from fanstyle.core.connections import connect
-from fanstyle.core.sizes import Sizes
-from fanstyle.dataset.grouping import store_namesakes
+from fanstyle.core.records.sizes import Sizes
+from fanstyle.core.storage.connections import connect
+from fanstyle.dataset.corpus.fandom_groups import store_namesakes
 
 sizes = st.builds(Sizes, st.integers(1, 40), st.integers(0, 30), st.integers(1, 30), st.just(10))
 namesakes = st.sets(

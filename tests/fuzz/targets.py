@@ -21,25 +21,25 @@ import pyarrow.parquet as pq
 from scrapy.http import Response
 
 import fanstyle
-from fanstyle.cleaning.evaluation import evaluate
 from fanstyle.cleaning.notes.model import load_model
 from fanstyle.cleaning.options import CleanOptions
 from fanstyle.cleaning.rows import story_rows
-from fanstyle.core import schemas
+from fanstyle.cleaning.training.evaluation import evaluate
 from fanstyle.core.decoding import decode, decode_lines
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.plans import read_plan
-from fanstyle.core.stories import Story
-from fanstyle.crawler import robots_txt
-from fanstyle.crawler.classics.stripping import strip_book
-from fanstyle.crawler.importers.archives.warc_bodies import zstd
+from fanstyle.core.records.plans import read_plan
+from fanstyle.core.records.stories import Story
+from fanstyle.core.storage import schemas
+from fanstyle.crawler.classics.gutenberg import strip_book
+from fanstyle.crawler.importers.archives.warcs import zstd
 from fanstyle.crawler.importers.formats import read_file
 from fanstyle.crawler.importers.inputs import Found, InputFile
-from fanstyle.crawler.pace import retry_after
 from fanstyle.crawler.pages import read_page
 from fanstyle.crawler.pages.listing import Listing
+from fanstyle.crawler.politeness import robots_txt
+from fanstyle.crawler.politeness.pace import retry_after
 from fanstyle.crawler.spiders.wayback import read_index
-from fanstyle.dataset.merges import read_merges
+from fanstyle.dataset.corpus.fandom_groups import read_merges
 from tests.cleaning.samples import BODY, story
 from tests.corpora import grid_of_stories, store_stories
 from tests.crawler.classics import invented as books

@@ -6,10 +6,10 @@ import sys
 
 from tests.manual.pages import ROOT, example
 
-RIDGE = "from fanstyle.models.naive_bayes import NaiveBayes as Ridge\n"
+RIDGE = "from fanstyle.models.baselines.trigrams import NaiveBayes as Ridge\n"
 SCRIPT = """
 import fanstyle
-from fanstyle.benchmarks.variants import variants_of
+from fanstyle.benchmarks.running.variants import variants_of
 fanstyle.import_("story.toml")
 fanstyle.clean(workers=1)
 print(*fanstyle.sql("SELECT reason FROM removals")["reason"], variants_of(["ridge"], {})[0].system)

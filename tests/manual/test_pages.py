@@ -5,8 +5,8 @@ import re
 import pytest
 
 import fanstyle
-from fanstyle.models.brown import brown_words
-from fanstyle.models.distortion import distorter
+from fanstyle.models.baselines.distortion import distorter
+from fanstyle.models.word_lists import brown_words
 from tests.manual.pages import PAGES, blocks, example, headings, page
 
 

@@ -3,23 +3,22 @@ import json
 import pytest
 
 import fanstyle
-from fanstyle.benchmarks.jobs import jobs_for
-from fanstyle.benchmarks.problem import Problem
-from fanstyle.benchmarks.variants import variants_of
+from fanstyle.benchmarks.running.evaluation import Problem
+from fanstyle.benchmarks.running.jobs import jobs_for
+from fanstyle.benchmarks.running.variants import variants_of
 from fanstyle.core.digests import digest, seeded
-from fanstyle.core.instances import Instance, exported_instances
-from fanstyle.core.stories import Chapter, Story
-from fanstyle.core.workspace import Workspace
-from fanstyle.models.brown import brown_words
-from fanstyle.models.distortion import distorter
+from fanstyle.core.records.instances import Instance, exported_instances
+from fanstyle.core.records.stories import Chapter, Story
+from fanstyle.core.storage.workspace import Workspace
+from fanstyle.models.baselines.distortion import distorter
+from fanstyle.models.encoder.data import OTHER
 from fanstyle.models.encoder.storage import load_encoder, save_encoder
 from fanstyle.models.encoder.system import Encoder
-from fanstyle.models.encoder.vocabulary import OTHER
 from fanstyle.models.invariant.function_words import function_words
 from fanstyle.models.invariant.passages import Passages, numbered
-from fanstyle.models.mhc.words import words
+from fanstyle.models.language_models.words import words
 from fanstyle.models.registry import MODELS_VERSION
-from fanstyle.models.word_lists import word_list_for
+from fanstyle.models.word_lists import brown_words, word_list_for
 from tests.corpora import store_stories
 
 TRAINING = ["¿Vio Inés el barco, el barco de la isla?", "¿Es de Inés el dragón, el dragón de la torre?"], "ab"

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer
 
-from fanstyle.models.brown import brown_words
+from fanstyle.models.baselines.distortion import distorter
+from fanstyle.models.baselines.trigrams import TrigramCounter
 from fanstyle.models.build_word_list import most_frequent_words
-from fanstyle.models.distortion import distorter
 from fanstyle.models.registry import SYSTEMS, make_system
-from fanstyle.models.trigrams import TrigramCounter
+from fanstyle.models.word_lists import brown_words
 from tests.corpora import make_story
 from tests.models.mhc.tiny import tiny_settings
 

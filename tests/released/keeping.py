@@ -12,9 +12,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 import fanstyle
-from fanstyle.core.versions import FORMAT_VERSION
-from fanstyle.core.workspace import Workspace
-from fanstyle.crawler.store import StoryStore
+from fanstyle.core.storage.versions import FORMAT_VERSION
+from fanstyle.core.storage.workspace import Workspace
+from fanstyle.crawler.storage.store import StoryStore
 from tests.corpora import SIZES, grid_of_stories, make_story
 
 KEPT = Path(__file__).parent

@@ -11,22 +11,28 @@ from typer.main import get_command
 
 import fanstyle
 from fanstyle.cli import app
-from fanstyle.core.schemas import SPLIT
+from fanstyle.core.storage.schemas import SPLIT
 from fanstyle.models.registry import SYSTEMS, default_settings
 
 PINNED = Path(__file__).with_name("surface.txt")
 MAKEFILE = Path(__file__).parents[2] / "Makefile"
 _HOMES_OF_RESULTS = (
-    *("crawler.classics.download", "crawler.importers.run", "crawler.run"),
-    *("cleaning.audit", "cleaning.evaluation", "cleaning.run"),
-    *("dataset.counting", "dataset.erasing", "dataset.planning", "dataset.splits", "dataset.statistics"),
-    *("dataset.verifying", "dataset.exports.rebuilding", "benchmarks.summary"),
-    *("models.attribution.holding_out", "models.attribution.judge"),
+    *("crawler.classics.download", "crawler.importers.run", "crawler.spiders.run"),
+    *("cleaning.audit", "cleaning.training.evaluation", "cleaning.run"),
+    *(
+        "dataset.counting.counts",
+        "dataset.splits.erasing",
+        "dataset.counting.planning",
+        "dataset.splits.writer",
+        "dataset.corpus.statistics",
+    ),
+    *("dataset.splits.integrity", "dataset.exports.rebuilding", "benchmarks.scoring.summary"),
+    *("models.attribution.cross_validation", "models.attribution.ranking"),
     *(
         "api.attributing",
-        "api.backgrounds",
+        "api.attributing",
         "api.collecting",
-        "api.experiments",
+        "api.benchmarking",
         "api.forgetting",
         "api.sharing",
     ),

@@ -9,9 +9,9 @@ import pytest
 
 import fanstyle
 from fanstyle.cleaning.story import RULES_VERSION
-from fanstyle.core.plans import read_plan
-from fanstyle.core.workspace import Workspace
-from fanstyle.crawler.store import StoryStore
+from fanstyle.core.records.plans import read_plan
+from fanstyle.core.storage.workspace import Workspace
+from fanstyle.crawler.storage.store import StoryStore
 from tests.corpora import file_states, make_story, rows
 from tests.released.keeping import FORGOTTEN, KEPT, QUESTION, encoder_folder, table
 

@@ -7,10 +7,10 @@ import signal
 import pytest
 
 import fanstyle
-from fanstyle.core.shards import raw_shards
 from fanstyle.core.storage.migration import STEPS
-from fanstyle.core.versions import FORMAT_VERSION
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.storage.shards import raw_shards
+from fanstyle.core.storage.versions import FORMAT_VERSION
+from fanstyle.core.storage.workspace import Workspace
 from tests.corpora import file_states
 from tests.processes import Command
 from tests.released.keeping import KEPT

@@ -5,11 +5,12 @@ import os
 import sys
 from pathlib import Path
 
-from fanstyle.core.connections import connect
-from fanstyle.core.parquet import read_rows
-from fanstyle.core.workspace import Workspace
-from fanstyle.crawler import store, visit
-from fanstyle.dataset.catalog import open_catalog, table_names
+from fanstyle.core.storage.connections import connect
+from fanstyle.core.storage.parquet import read_rows
+from fanstyle.core.storage.workspace import Workspace
+from fanstyle.crawler.spiders import state
+from fanstyle.crawler.storage import store
+from fanstyle.dataset.corpus.catalog import open_catalog, table_names
 from tests.corpora import grid_of_stories, make_story, store_stories
 from tests.processes import Command
 
@@ -47,7 +48,7 @@ class Trap:
     def __call__(self):
         os.chdir(self.folder)
         store.SHARD_STORIES = 13
-        visit._LEAST_COMMIT_SECONDS = visit._REQUESTS_PER_COMMIT = 0
+        state._LEAST_COMMIT_SECONDS = state._REQUESTS_PER_COMMIT = 0
         sys.addaudithook(self._hear)
         if self.then:
             self.then()

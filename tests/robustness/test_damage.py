@@ -11,9 +11,9 @@ import filelock
 import pytest
 
 import fanstyle
-from fanstyle.core.shards import raw_shards
 from fanstyle.core.storage import inventory
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.storage.shards import raw_shards
+from fanstyle.core.storage.workspace import Workspace
 from tests.corpora import grid_of_stories, make_story, rows, store_stories
 
 READERS = (["sql", "SELECT 1"], ["count"], ["sample"], ["export", "out"], ["export", "out", "--format=pan"])

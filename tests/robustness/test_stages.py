@@ -14,9 +14,9 @@ from functools import partial
 import pytest
 
 from fanstyle.core.digests import seeded
-from fanstyle.core.files import sole_writer
-from fanstyle.core.shards import raw_shards
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.storage.files import sole_writer
+from fanstyle.core.storage.shards import raw_shards
+from fanstyle.core.storage.workspace import Workspace
 from tests.corpora import rows
 from tests.robustness.stages import STAGES, contents, run
 

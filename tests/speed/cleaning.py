@@ -12,11 +12,11 @@ import pyarrow.parquet as pq
 from fanstyle.cleaning.notes.model import load_model
 from fanstyle.cleaning.options import CleanOptions
 from fanstyle.cleaning.rows import story_rows
-from fanstyle.core.shards import raw_shards
-from fanstyle.core.stories import Chapter, Story
-from fanstyle.core.workspace import Workspace
-from fanstyle.crawler.store import StoryStore
-from fanstyle.models import brown
+from fanstyle.core.records.stories import Chapter, Story
+from fanstyle.core.storage.shards import raw_shards
+from fanstyle.core.storage.workspace import Workspace
+from fanstyle.crawler.storage.store import StoryStore
+from fanstyle.models import word_lists
 from tests.cleaning.hostile import HOSTILE
 from tests.speed.measuring import cpu_seconds, run_python, show
 
@@ -25,7 +25,7 @@ CLEAN = """
 import sys
 from fanstyle.cleaning.options import CleanOptions
 from fanstyle.cleaning.run import clean_workspace
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.storage.workspace import Workspace
 clean_workspace(Workspace(sys.argv[1]), CleanOptions(), int(sys.argv[2]))
 """
 LOOP = """
@@ -43,7 +43,7 @@ class Stories:
 
     def __init__(self):
         self._rng = np.random.default_rng(0)
-        lines = Path(brown.__file__).with_name("brown_words.tsv").read_text().splitlines()[1:]
+        lines = Path(word_lists.__file__).with_name("brown_words.tsv").read_text().splitlines()[1:]
         words = np.array([line.split("\t")[0] for line in lines], object)
         zipf = 1 / np.arange(2, len(words) + 2)
         drawn = iter(self._rng.choice(words, 3_000_000, p=zipf / zipf.sum()))

@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from fanstyle.core.sizes import Sizes
-from fanstyle.dataset.choosing import CellGraph, choose
-from fanstyle.dataset.counting import count_instances
-from fanstyle.dataset.layouts import layout_of
-from fanstyle.dataset.works import counted_works
+from fanstyle.core.experiments import layout_of
+from fanstyle.core.records.sizes import Sizes
+from fanstyle.dataset.corpus.selection import counted_works
+from fanstyle.dataset.counting.counts import count_instances
+from fanstyle.dataset.sampling.search import CellGraph, choose
 from tests.speed.measuring import cpu_seconds, run_python, show
 
 STORIES, AUTHORS, FANDOMS = 5_800_292, 1_400_958, 10_328

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bs4 import BeautifulSoup
 
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.storage.workspace import Workspace
 from fanstyle.crawler.importers.run import import_paths
 from tests.crawler.importers.downloads import invented
 from tests.speed.measuring import cpu_seconds, show

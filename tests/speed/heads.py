@@ -15,10 +15,10 @@ import numpy as np
 import torch
 
 from fanstyle.core.decoding import decode
-from fanstyle.core.tokens import chunks
-from fanstyle.models.mhc.cache import VectorCache
+from fanstyle.core.text.tokens import chunks
+from fanstyle.models.language_models.cache import VectorCache
 from fanstyle.models.mhc.heads import commonest, examples, train_head
-from fanstyle.models.mhc.systems import Bert
+from fanstyle.models.mhc.pretrained import Bert
 from tests.speed.measuring import show
 
 CLASSICS = Path(__file__).parents[3] / "shared" / "data" / "classics"

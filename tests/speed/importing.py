@@ -13,7 +13,7 @@ from pathlib import Path
 
 from bs4 import BeautifulSoup
 
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.storage.workspace import Workspace
 from fanstyle.crawler.importers.run import import_paths
 from tests.crawler.importers.invented import story_page, txt_download
 from tests.speed.measuring import cpu_seconds, run_python, show
@@ -24,7 +24,7 @@ PAIRS_MB = 1000
 IMPORT = """
 import sys
 from pathlib import Path
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.storage.workspace import Workspace
 from fanstyle.crawler.importers.run import import_paths
 assert import_paths([Path(sys.argv[1])], Workspace(sys.argv[2]), {}).stories == int(sys.argv[3])
 """

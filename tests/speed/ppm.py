@@ -1,9 +1,9 @@
 """`ppm5` on a generated problem of the size of PAN's largest closed set, against PPM with dictionaries."""
 
 from fanstyle.core.digests import seeded
-from fanstyle.models.brown import brown_words
-from fanstyle.models.ppm import Ppm
-from tests.models.plain_ppm import PlainPpm
+from fanstyle.models.baselines.ppm import Ppm
+from fanstyle.models.word_lists import brown_words
+from tests.models.baselines.plain_ppm import PlainPpm
 from tests.speed.measuring import cpu_seconds, show
 
 CANDIDATES, KNOWN, UNKNOWN, CHARACTERS = 20, 7, 105, 4400

@@ -6,13 +6,12 @@ import torch
 from sklearn.feature_extraction.text import CountVectorizer
 from torch import nn
 
+from fanstyle.models.baselines.trigrams import TrigramCounter
 from fanstyle.models.devices import resolve_device
-from fanstyle.models.encoder.examples import Examples
+from fanstyle.models.encoder.data import SIZE, Examples
 from fanstyle.models.encoder.network import Network
 from fanstyle.models.encoder.settings import Settings
 from fanstyle.models.encoder.training import Training
-from fanstyle.models.encoder.vocabulary import SIZE
-from fanstyle.models.trigrams import TrigramCounter
 from tests.corpora import make_story
 from tests.speed.measuring import cpu_seconds, show
 

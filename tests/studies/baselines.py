@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from fanstyle.models.baselines.trigrams import TrigramCounter
 from fanstyle.models.registry import make_system
-from fanstyle.models.trigrams import TrigramCounter
 from tests.studies.problems import TESTS
 
 _WORDS = [{"k": k} for k in (300, 100, 200, 1000)]

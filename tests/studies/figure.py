@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import fanstyle
-from fanstyle.benchmarks.figures.scores import distribution_figure
+from fanstyle.benchmarks.report.figures.scores import distribution_figure
 
 if __name__ == "__main__":
     data, target = sys.argv[1:]

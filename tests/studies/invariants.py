@@ -4,9 +4,9 @@ from dataclasses import asdict
 
 import numpy as np
 
-from fanstyle.core.background import background_rows
-from fanstyle.core.quotes import fold_quotes
-from fanstyle.models.invariant.choosing import fit_given
+from fanstyle.core.records.background import background_rows
+from fanstyle.core.text.tokens import fold_quotes
+from fanstyle.models.invariant.background import fit_given
 from fanstyle.models.invariant.discriminant import Discriminant
 from fanstyle.models.invariant.features import Vocabulary, group_means
 from fanstyle.models.invariant.passages import Passages, numbered

@@ -10,11 +10,11 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from fanstyle.benchmarks.intervals import estimate
-from fanstyle.core.background import background_key
+from fanstyle.benchmarks.scoring.intervals import estimate
 from fanstyle.core.digests import digest
-from fanstyle.core.files import read_json, write_json
-from fanstyle.core.workers import run_units
+from fanstyle.core.execution import run_units
+from fanstyle.core.records.background import background_key
+from fanstyle.core.storage.files import read_json, write_json
 from fanstyle.models.registry import MODELS_VERSION, default_settings
 from tests.studies.baselines import GRIDS, run_baseline
 from tests.studies.delta import run_delta

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from fanstyle.benchmarks.scores import macro_scores
-from fanstyle.core.files import read_json, write_json
-from fanstyle.core.instances import Instance, open_splits, require_instances
-from fanstyle.core.quotes import fold_quotes
+from fanstyle.benchmarks.scoring.metrics import macro_scores
+from fanstyle.core.records.instances import Instance, open_splits, require_instances
+from fanstyle.core.storage.files import read_json, write_json
+from fanstyle.core.text.tokens import fold_quotes
 
 TESTS = {"normal": "test", "swapped": "test_swapped"}
 

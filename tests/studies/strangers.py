@@ -14,10 +14,10 @@ from functools import partial
 from pathlib import Path
 
 from fanstyle.api.text_files import plainly_typed, read_known
-from fanstyle.models.attribution.doubts import doubts_about
-from fanstyle.models.attribution.holding_out import hold_out
-from fanstyle.models.attribution.judge import Judge
-from fanstyle.models.attribution.works import training_sample
+from fanstyle.models.attribution.cross_validation import hold_out
+from fanstyle.models.attribution.ranking import Judge
+from fanstyle.models.attribution.reliability import doubts_about
+from fanstyle.models.attribution.texts import training_sample
 from fanstyle.models.invariant.system import Invariant
 
 CANDIDATES = (2, 2, 2, 2, 2, 5, 5, 8)

@@ -6,11 +6,10 @@ from typing import IO, Any
 from lxml import etree
 
 from fanstyle.core.errors import BadInputError
+from fanstyle.crawler.importers.archives.zip_index import entries
+from fanstyle.crawler.importers.corpora.author_folders import story_of
 from fanstyle.crawler.importers.corpora.layouts import label_of
-from fanstyle.crawler.importers.expansion import check_member
-from fanstyle.crawler.importers.inputs import MAX_TEXT_BYTES, Finds, Found, InputFile
-from fanstyle.crawler.importers.works import story_of
-from fanstyle.crawler.importers.zip_index import entries
+from fanstyle.crawler.importers.inputs import MAX_TEXT_BYTES, Finds, Found, InputFile, check_member
 
 _BODY = "word/document.xml"
 _FIRST_PARTS = (b"[Content_Types].xml", b"_rels/", b"docProps/", b"word/", b"customXml/")

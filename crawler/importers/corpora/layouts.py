@@ -3,7 +3,7 @@
 import re
 
 from fanstyle.core.errors import BadInputError, FanstyleError
-from fanstyle.core.stories import named_author
+from fanstyle.core.records.stories import named_author
 from fanstyle.crawler.importers.inputs import InputFile, Label, Purpose
 
 STYLO = "author_title"

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from fanstyle.core.parquet import read_rows
-from fanstyle.core.shards import raw_shards
-from fanstyle.core.stories import Story
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.records.stories import Story
+from fanstyle.core.storage.parquet import read_rows
+from fanstyle.core.storage.shards import raw_shards
+from fanstyle.core.storage.workspace import Workspace
 from fanstyle.crawler.importers.inputs import Authorship
 
 Author = tuple[str, str]  # id and name

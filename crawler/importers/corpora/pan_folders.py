@@ -12,8 +12,16 @@ from fanstyle.crawler.importers.corpora.pan_problems import (
     Text,
     languages_in,
 )
-from fanstyle.crawler.importers.failures import FAILURES, cause_of
-from fanstyle.crawler.importers.inputs import Authorship, Label, Member, Outcome, Purpose, Remark
+from fanstyle.crawler.importers.inputs import (
+    FAILURES,
+    Authorship,
+    Label,
+    Member,
+    Outcome,
+    Purpose,
+    Remark,
+    cause_of,
+)
 
 
 class PanFolders:

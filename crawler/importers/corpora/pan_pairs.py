@@ -10,11 +10,10 @@ from typing import Any
 
 from fanstyle.core.decoding import decode_lines, plain_line_ends
 from fanstyle.core.errors import BadInputError, Skipped
-from fanstyle.crawler.importers import gzips
+from fanstyle.crawler.importers.archives import gzips
+from fanstyle.crawler.importers.corpora.author_folders import story_of
 from fanstyle.crawler.importers.corpora.pan_problems import text_id
-from fanstyle.crawler.importers.failures import FAILURES, cause_of
-from fanstyle.crawler.importers.inputs import Finds, Found, InputFile, Label, Member
-from fanstyle.crawler.importers.works import story_of
+from fanstyle.crawler.importers.inputs import FAILURES, Finds, Found, InputFile, Label, Member, cause_of
 
 # Within a string a quote is escaped, so these match keys only.
 _PAIR = re.compile(r'[{,]\s*"pair"\s*:\s*\[')

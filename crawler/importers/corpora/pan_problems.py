@@ -8,9 +8,8 @@ from typing import Any
 
 from fanstyle.core.decoding import decode
 from fanstyle.core.errors import BadInputError, Skipped
-from fanstyle.core.languages import language_code
-from fanstyle.crawler.importers.failures import FAILURES, cause_of
-from fanstyle.crawler.importers.inputs import Member
+from fanstyle.core.text.languages import language_code
+from fanstyle.crawler.importers.inputs import FAILURES, Member, cause_of
 
 COLLECTION_INFO, PROBLEM_INFO = "collection-info.json", "problem-info.json"
 _GROUND_TRUTH, _FANDOM_INFO = "ground-truth.json", "fandom-info.json"

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from fanstyle.core.errors import BadInputError
 from fanstyle.core.records.accounts import AO3, account_in, ao3_author
-from fanstyle.core.stories import FICTIONPRESS, named_author
+from fanstyle.core.records.stories import FICTIONPRESS, named_author
 
 FANFICTION_NET = ""  # its ids have no prefix
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from fanstyle.core.decoding import decode
 from fanstyle.core.errors import BadInputError, Skipped
-from fanstyle.core.stories import Story
+from fanstyle.core.records.stories import Story
 from fanstyle.crawler.importers.downloads.ao3_works import Contents, work_story
 from fanstyle.crawler.importers.downloads.books import Work
 from fanstyle.crawler.importers.inputs import Finds, Found, InputFile

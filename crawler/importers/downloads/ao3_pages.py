@@ -3,7 +3,7 @@
 import re
 
 from fanstyle.core.errors import BadInputError
-from fanstyle.core.stories import Story
+from fanstyle.core.records.stories import Story
 from fanstyle.crawler.importers.downloads.ao3_works import Contents, work_story
 from fanstyle.crawler.pages.markup import Document, first, has_class, label
 

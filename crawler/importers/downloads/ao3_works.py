@@ -11,12 +11,12 @@ from fanstyle.core.errors import BadInputError
 from fanstyle.core.records.accounts import AO3, account_in, ao3_author
 from fanstyle.core.records.fandoms import is_crossover
 from fanstyle.core.records.ratings import rating_of
-from fanstyle.core.stories import Chapter, Note, Story
+from fanstyle.core.records.stories import Chapter, Note, Story
 from fanstyle.crawler.importers.downloads.addresses import ao3_account
-from fanstyle.crawler.importers.fanficfare.fields import NO_TEXT
-from fanstyle.crawler.importers.fanficfare.notes import Kind
-from fanstyle.crawler.pages.details import MAX_CHAPTERS, exact_count
+from fanstyle.crawler.importers.downloads.fanficfare.fields import NO_TEXT
+from fanstyle.crawler.importers.downloads.fanficfare.notes import Kind
 from fanstyle.crawler.pages.markup import Element, has_class, label, paragraphs
+from fanstyle.crawler.pages.metadata import MAX_CHAPTERS, exact_count
 
 _USERS_OWN = re.compile(r"(?<!\S)userstuff[0-9]*(?!\S)")  # Calibre numbers the class
 _CHAPTER_BOX = re.compile(r"chapter-([1-9][0-9]{0,4})")

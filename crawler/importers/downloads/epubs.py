@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from fanstyle.core.errors import BadInputError, Skipped
 from fanstyle.crawler.importers.downloads import ao3, ff2ebook, fichub
 from fanstyle.crawler.importers.downloads.books import Book, BookPage, Work
-from fanstyle.crawler.importers.fanficfare import epub, title_pages
+from fanstyle.crawler.importers.downloads.fanficfare import epub, title_pages
 from fanstyle.crawler.importers.inputs import Finds, Found, InputFile
 from fanstyle.crawler.pages import Page
 from fanstyle.crawler.pages.markup import Document

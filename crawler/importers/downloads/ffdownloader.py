@@ -4,10 +4,14 @@ import re
 
 from fanstyle.core.decoding import decode
 from fanstyle.core.errors import BadInputError
-from fanstyle.core.stories import Chapter
-from fanstyle.crawler.importers.fanficfare.fields import site_genres, story_from, without_last_chapter
+from fanstyle.core.records.stories import Chapter
+from fanstyle.crawler.importers.downloads.fanficfare.fields import (
+    site_genres,
+    story_from,
+    without_last_chapter,
+)
 from fanstyle.crawler.importers.inputs import Finds, Found, InputFile
-from fanstyle.crawler.pages.details import exact_count
+from fanstyle.crawler.pages.metadata import exact_count
 
 _FIELD = re.compile(r"^[ \t]*([A-Za-z][A-Za-z ]{0,20}):(.*)", re.MULTILINE)
 _HEADING = re.compile(r"^\*Chapter ([0-9]{1,5})\*:(.*)", re.MULTILINE | re.IGNORECASE)

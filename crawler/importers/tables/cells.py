@@ -13,9 +13,9 @@ from fanstyle.core.records import ao3scraper
 from fanstyle.core.records.accounts import ANONYMOUS, AO3
 from fanstyle.core.records.fandoms import is_crossover
 from fanstyle.core.records.ratings import rating_of
-from fanstyle.core.stories import TABLE_AUTHOR, Chapter, Story, named_author
+from fanstyle.core.records.stories import TABLE_AUTHOR, Chapter, Story, named_author
 from fanstyle.crawler.importers.inputs import Purpose
-from fanstyle.crawler.pages.details import MAX_CHAPTERS
+from fanstyle.crawler.pages.metadata import MAX_CHAPTERS
 
 DATES = ("published", "updated")
 

@@ -10,8 +10,7 @@ from typing import IO, Any
 
 from fanstyle.core.delimited import HEADER_WITHIN_LINES, MissingColumnError, find_header_row
 from fanstyle.core.errors import BadInputError
-from fanstyle.crawler.importers.expansion import check_member
-from fanstyle.crawler.importers.inputs import Finds, InputFile
+from fanstyle.crawler.importers.inputs import Finds, InputFile, check_member
 from fanstyle.crawler.importers.rows import TableRow, stories_in
 from fanstyle.crawler.importers.tables.columns import fields_in
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zipfile
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,14 +12,16 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from fanstyle.api.arguments import PathLike, listed, path_of
+from fanstyle.api.writing import changing
 from fanstyle.core.errors import FanstyleError, Skipped
-from fanstyle.core.languages import language_code
+from fanstyle.core.storage.workspace import Folder, Workspace
+from fanstyle.core.text.languages import language_code
 
 if TYPE_CHECKING:
-    from fanstyle.benchmarks.variants import Variant
-    from fanstyle.models.attribution.holding_out import Accuracy
-    from fanstyle.models.attribution.judge import Reason
-    from fanstyle.models.attribution.works import Work
+    from fanstyle.benchmarks.running.variants import Variant
+    from fanstyle.models.attribution.cross_validation import Accuracy
+    from fanstyle.models.attribution.ranking import Reason
+    from fanstyle.models.attribution.texts import Work
 
 _LITTLE_TOKENS = 2500  # of a candidate
 
@@ -60,9 +63,8 @@ def attribute(
     `settings` is like `{"invariant.background": "mine.npz"}`. The language is detected unless it is given.
     """
     from fanstyle.api.text_files import plainly_typed, read_disputed, read_known
-    from fanstyle.benchmarks.variants import variants_of
-    from fanstyle.models.attribution.copies import Originals
-    from fanstyle.models.attribution.works import training_sample
+    from fanstyle.benchmarks.running.variants import variants_of
+    from fanstyle.models.attribution.texts import Originals, training_sample
 
     variant, *others = variants_of([system], settings or {})
     if others:
@@ -97,9 +99,9 @@ def attribute(
 
 
 def _answers(variant: Variant, works: list[Work], disputed: list[Work], language: str) -> Attributed:
-    from fanstyle.models.attribution.doubts import doubts_about
-    from fanstyle.models.attribution.holding_out import accuracy_of, hold_out
-    from fanstyle.models.attribution.judge import Judge
+    from fanstyle.models.attribution.cross_validation import accuracy_of, hold_out
+    from fanstyle.models.attribution.ranking import Judge
+    from fanstyle.models.attribution.reliability import doubts_about
     from fanstyle.models.registry import make_system
 
     new_system, answers = partial(make_system, variant.system, variant.settings), []
@@ -148,3 +150,50 @@ def _little_text(works: Sequence[Work]) -> list[str]:
         tokens[work.author] += work.tokens
     little = [author for author, count in tokens.items() if count < _LITTLE_TOKENS]
     return [f"There are under {_LITTLE_TOKENS:,} known tokens by {', '.join(little)}."] if little else []
+
+
+@dataclass(frozen=True)
+class FittedBackground:
+    path: Path
+    authors: int
+    works: int
+    features: int
+
+
+def fit_background(
+    to: PathLike, *, data: Folder = None, language: str = "en", workers: int | None = None
+) -> FittedBackground:
+    """Learn from the corpus what moves with the subject, for the setting `invariant.background`."""
+    from fanstyle.core.text.tokens import fold_quotes
+    from fanstyle.dataset.corpus.texts import read_texts
+    from fanstyle.dataset.splits.background import draw_background
+    from fanstyle.models.invariant.background import fit_given
+    from fanstyle.models.invariant.fingerprints import fingerprints_of
+
+    path, code = path_of(to), language_code(language)
+    if path.suffix != ".npz" or path.is_dir():
+        raise FanstyleError(f"{path} is no name for a background. Name a file that ends in .npz.")
+    if path.exists() and not _is_background(path):
+        raise FanstyleError(f"{path} exists already and is no background, so it stays. Name a new file.")
+    with changing(Workspace.open(data)) as workspace:
+        rows, stories = draw_background(workspace, code, workers)
+        authors, domains, works = ([row[name] for row in rows] for name in ("author", "fandom", "story"))
+        fitted = fit_given(
+            ([fold_quotes(row["text"]) for row in rows], authors, domains, works), (), code, None
+        )
+        if not fitted:
+            raise FanstyleError(
+                f"No author in {workspace.root} has two works of 500 tokens in the language {code}, and a "
+                f"background is learnt from such. {workspace.command('stats')} shows the languages."
+            )
+        replace(fitted, fingerprints=fingerprints_of(text for _, text in read_texts(stories))).save(path)
+    return FittedBackground(path, len(set(authors)), len(set(works)), len(fitted.features))
+
+
+def _is_background(path: Path) -> bool:
+    """Of any version."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return {"header.npy", "fingerprints.npy"} <= set(archive.namelist())
+    except zipfile.BadZipFile:
+        return False

@@ -13,14 +13,14 @@ from typing import TYPE_CHECKING
 from fanstyle.api.arguments import PathLike, listed, path_of
 from fanstyle.api.writing import catch_up, refresh_database
 from fanstyle.core.errors import FanstyleError, SiteRefusedError, Skipped
-from fanstyle.core.files import naming_full_disk
-from fanstyle.core.sizes import Sizes
-from fanstyle.core.workspace import Folder, Workspace
+from fanstyle.core.records.sizes import Sizes
+from fanstyle.core.storage.files import naming_full_disk
+from fanstyle.core.storage.workspace import Folder, Workspace
 
 if TYPE_CHECKING:
     from fanstyle.crawler.classics.download import Downloaded
     from fanstyle.crawler.importers.run import Imported
-    from fanstyle.crawler.run import Crawled
+    from fanstyle.crawler.spiders.run import Crawled
 
 log = logging.getLogger(__name__)
 
@@ -46,12 +46,12 @@ def crawl(
 
     Raises `SiteRefusedError` at a bot challenge, or if robots.txt reserves rights and no `basis` is stated.
     """
-    from fanstyle.core.plans import read_plan
-    from fanstyle.crawler import order
+    from fanstyle.core.records.plans import read_plan
     from fanstyle.crawler.pages import links
     from fanstyle.crawler.practice import PRACTICE_SIZES
     from fanstyle.crawler.practice.server import serving_practice_site
-    from fanstyle.crawler.run import run_crawl
+    from fanstyle.crawler.spiders import options
+    from fanstyle.crawler.spiders.run import run_crawl
 
     planned, is_practice_plan = read_plan(path_of(plan)) if plan else ({}, False)
     practice = practice or (is_practice_plan and not base_url)
@@ -59,13 +59,15 @@ def crawl(
         raise FanstyleError(
             "The practice site is served by fanstyle itself, so it takes no --base-url or --source."
         )
-    listings = order.listing_paths(listed(fandoms))
-    author_ids = order.site_ids("--author", listed(authors), links.AUTHOR)
-    story_ids = order.site_ids("--story", [*listed(stories), *planned], links.STORY)
+    listings = options.listing_paths(listed(fandoms))
+    author_ids = options.site_ids("--author", listed(authors), links.AUTHOR)
+    story_ids = options.site_ids("--story", [*listed(stories), *planned], links.STORY)
     catch_up(Workspace(data))
     with ExitStack() as stack, naming_full_disk(gettempdir()):
-        wanted = order.Order(
-            stack.enter_context(serving_practice_site()) if practice else order.base_url_of(source, base_url),
+        wanted = options.Order(
+            stack.enter_context(serving_practice_site())
+            if practice
+            else options.base_url_of(source, base_url),
             source,
             listings,
             author_ids,
@@ -105,7 +107,7 @@ def import_(
 
     `layout` says what the path of a plain text means, and `fandom` is for stories that state none.
     """
-    from fanstyle.core.cluster import on_cluster
+    from fanstyle.core.execution import on_cluster
     from fanstyle.crawler.importers.run import import_paths
 
     workspace = Workspace(data)
@@ -154,10 +156,10 @@ def plan(
 
     The plan is written to `out`; by default to plan.csv in the workspace, or here if there is none.
     """
-    from fanstyle.core.plans import may_replace, write_plan
-    from fanstyle.crawler.pace import SITE_DELAY
-    from fanstyle.dataset.planning import select_stories
-    from fanstyle.dataset.works import listed_works
+    from fanstyle.core.records.plans import may_replace, write_plan
+    from fanstyle.crawler.politeness.pace import SITE_DELAY
+    from fanstyle.dataset.corpus.selection import listed_works
+    from fanstyle.dataset.counting.planning import select_stories
 
     workspace = None if metadata else Workspace.open(data)
     source = workspace or path_of(metadata or "")

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING
 
 from fanstyle.api.arguments import PathLike, listed, path_of
 from fanstyle.api.writing import catch_up, changing, refresh_database, workspace_for
-from fanstyle.core.languages import language_code
-from fanstyle.core.shards import require_clean, require_stories
-from fanstyle.core.workspace import Folder, Workspace
+from fanstyle.core.storage.shards import require_clean, require_stories
+from fanstyle.core.storage.workspace import Folder, Workspace
+from fanstyle.core.text.languages import language_code
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
     from fanstyle.cleaning.audit import MarkedChapter
-    from fanstyle.cleaning.evaluation import Score
     from fanstyle.cleaning.run import Cleaned
+    from fanstyle.cleaning.training.evaluation import Score
     from fanstyle.core.records.fandoms import Grouping
-    from fanstyle.dataset.statistics import Statistics
+    from fanstyle.dataset.corpus.statistics import Statistics
 
 
 def clean(
@@ -44,7 +44,7 @@ def clean(
     from fanstyle.api.standing import with_standing_choices
     from fanstyle.cleaning.options import CleanOptions
     from fanstyle.cleaning.run import clean_workspace
-    from fanstyle.core.cluster import on_cluster
+    from fanstyle.core.execution import on_cluster
 
     model_path = path_of(model).absolute() if model else None
     asked = tuple(listed(ratings))
@@ -74,8 +74,8 @@ def evaluate_cleaner(
     labelled: PathLike, *, threshold: float | None = None, model: PathLike | None = None
 ) -> list[Score]:
     """Score the cleaner on a file of labelled chapters: overall, then for each language."""
-    from fanstyle.cleaning.evaluation import evaluate
     from fanstyle.cleaning.options import CleanOptions
+    from fanstyle.cleaning.training.evaluation import evaluate
 
     return evaluate(
         path_of(labelled), CleanOptions(threshold=threshold, model=path_of(model) if model else None)
@@ -84,23 +84,23 @@ def evaluate_cleaner(
 
 def train_cleaner(labelled: PathLike | Iterable[PathLike], model: PathLike) -> list[Score]:
     """Fit the note model to labelled chapters, write it to `model`, and return its cross-validated scores."""
-    from fanstyle.cleaning.training import train
+    from fanstyle.cleaning.training.fit import train
 
     return train([path_of(path) for path in listed(labelled)], path_of(model))
 
 
 def stats(*, data: Folder = None, plot: PathLike | None = None, merge: PathLike | None = None) -> Statistics:
     """Count the corpus, and draw the counts into `plot` (.png, .svg or .pdf) if it is given."""
-    from fanstyle.dataset.catalog import open_catalog
-    from fanstyle.dataset.merges import merges_for
-    from fanstyle.dataset.statistics import corpus_statistics
+    from fanstyle.dataset.corpus.catalog import open_catalog
+    from fanstyle.dataset.corpus.fandom_groups import merges_for
+    from fanstyle.dataset.corpus.statistics import corpus_statistics
 
     workspace = open_for_reading(data)
     require_clean(workspace)
     with open_catalog(workspace) as connection:
         statistics = corpus_statistics(connection, merges_for(workspace, merge))
     if plot:
-        from fanstyle.dataset.plots import plot_statistics
+        from fanstyle.dataset.corpus.plots import plot_statistics
 
         plot_statistics(statistics, path_of(plot), is_synthetic=workspace.is_synthetic)
     return statistics
@@ -108,10 +108,9 @@ def stats(*, data: Folder = None, plot: PathLike | None = None, merge: PathLike 
 
 def fandom_groups(*, data: Folder = None, language: str = "en", merge: PathLike | None = None) -> Grouping:
     """Which tags of the stories in a language are one fandom, and which fandoms share a title."""
-    from fanstyle.dataset.catalog import open_catalog
-    from fanstyle.dataset.database import quoted_text
-    from fanstyle.dataset.grouping import count_tags, group_corpus
-    from fanstyle.dataset.merges import merges_for
+    from fanstyle.dataset.corpus.catalog import open_catalog
+    from fanstyle.dataset.corpus.database import quoted_text
+    from fanstyle.dataset.corpus.fandom_groups import count_tags, group_corpus, merges_for
 
     workspace = open_for_reading(data)
     with open_catalog(workspace) as connection:
@@ -127,7 +126,7 @@ def sql(query: str, *, data: Folder = None) -> pa.Table:
 
 def sql_batches(query: str, *, data: Folder = None) -> AbstractContextManager[pa.RecordBatchReader]:
     """`sql` for results that need not fit in memory."""
-    from fanstyle.dataset.query import run_query
+    from fanstyle.dataset.corpus.query import run_query
 
     return run_query(open_for_reading(data), query)
 

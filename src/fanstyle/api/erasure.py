@@ -3,13 +3,13 @@
 import logging
 from dataclasses import asdict, dataclass
 
-from fanstyle.core.export_log import exports_holding
-from fanstyle.core.files import Row, discard, remove, remove_drafts
-from fanstyle.core.forgotten import Forgotten
-from fanstyle.core.set_aside import aside
-from fanstyle.core.shards import STORY_SHARDS, clean_shards, is_clean, shard_number
+from fanstyle.core.storage.export_log import exports_holding
+from fanstyle.core.storage.files import Row, discard, remove, remove_drafts
+from fanstyle.core.storage.forgotten import Forgotten
 from fanstyle.core.storage.inventory import record_shards
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.storage.set_aside import aside
+from fanstyle.core.storage.shards import STORY_SHARDS, clean_shards, is_clean, shard_number
+from fanstyle.core.storage.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
@@ -46,8 +46,8 @@ class Erased:
 def finish_forgetting(workspace: Workspace) -> Erased:
     """Of a locked workspace whose state has a request under `forgetting`."""
     from fanstyle.api.writing import refresh_database
-    from fanstyle.crawler.erasing import erase_raw
-    from fanstyle.dataset.erasing import Doomed, erase_doomed
+    from fanstyle.crawler.storage.erasing import erase_raw
+    from fanstyle.dataset.splits.erasing import Doomed, erase_doomed
 
     workspace.database.unlink(missing_ok=True)
     forgotten, request = Forgotten(workspace), workspace.state()["forgetting"]
@@ -83,9 +83,9 @@ def finish_forgetting(workspace: Workspace) -> Erased:
 
 def _survey(workspace: Workspace, forgotten: Forgotten) -> Row:
     """All that is to go, which only the text can tell, and so is recorded before the text goes."""
-    from fanstyle.crawler.identifying import identities
-    from fanstyle.crawler.reposts import forget_texts
-    from fanstyle.dataset.erasing import find_doomed
+    from fanstyle.crawler.storage.erasing import forget_texts
+    from fanstyle.crawler.storage.forget_requests import identities
+    from fanstyle.dataset.splits.erasing import find_doomed
 
     withdrawn = forget_texts(workspace, forgotten)
     copies = [(shard, row["story_id"]) for shard, row in identities(workspace) if forgotten.covers(**row)]

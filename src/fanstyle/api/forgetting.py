@@ -7,11 +7,11 @@ from fanstyle.api.arguments import listed
 from fanstyle.api.erasure import Erased, finish_forgetting
 from fanstyle.api.writing import changing, settle_results
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.files import discard
-from fanstyle.core.instances import finished_jobs, instance_folders
-from fanstyle.core.set_aside import aside
+from fanstyle.core.records.instances import finished_jobs, instance_folders
+from fanstyle.core.storage.files import discard
 from fanstyle.core.storage.inventory import require_sound_raw
-from fanstyle.core.workspace import Folder, Workspace
+from fanstyle.core.storage.set_aside import aside
+from fanstyle.core.storage.workspace import Folder, Workspace
 
 
 def forget(
@@ -26,7 +26,7 @@ def forget(
     If it is interrupted, the next command finishes the work. With `stale`, it deletes the instances and
     results that no longer fit the corpus.
     """
-    from fanstyle.crawler.identifying import identify
+    from fanstyle.crawler.storage.forget_requests import identify
 
     author_names, story_names = ({str(one).strip() for one in listed(given)} for given in (authors, stories))
     if not (author_names or story_names or stale):

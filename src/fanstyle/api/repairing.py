@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fanstyle.api.writing import refresh_database
-from fanstyle.core.pseudonyms import has_lost_key, make_key
-from fanstyle.core.workspace import Folder, Workspace
+from fanstyle.core.storage.pseudonyms import has_lost_key, make_key
+from fanstyle.core.storage.workspace import Folder, Workspace
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Repaired:
 
 def repair(*, data: Folder = None) -> Repaired:
     """Give up missing and damaged raw shards, and replace a lost key. A sound workspace stays as it is."""
-    from fanstyle.crawler.repairing import give_up_lost_shards
+    from fanstyle.crawler.storage.repairing import give_up_lost_shards
 
     # Not `changing`: a `forget` that was cut short can only be finished in a sound workspace.
     with Workspace.open(data).locked() as workspace:

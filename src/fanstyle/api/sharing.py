@@ -17,18 +17,17 @@ from fanstyle.api.writing import (
     settle_results,
 )
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.export_log import record_export
-from fanstyle.core.files import replacing, sole_writer
-from fanstyle.core.holdings import Holdings
-from fanstyle.core.instances import Instance, open_splits, require_instances
 from fanstyle.core.pan import PAN
-from fanstyle.core.shards import require_clean
-from fanstyle.core.staleness import Staleness
-from fanstyle.core.workspace import Folder, Workspace
+from fanstyle.core.records.instances import Instance, open_splits, require_instances
+from fanstyle.core.storage.export_log import record_export
+from fanstyle.core.storage.files import replacing, sole_writer
+from fanstyle.core.storage.shards import require_clean
+from fanstyle.core.storage.staleness import Holdings, Staleness
+from fanstyle.core.storage.workspace import Folder, Workspace
 
 if TYPE_CHECKING:
     from fanstyle.dataset.exports.rebuilding import Rebuilt
-    from fanstyle.dataset.verifying import Verified
+    from fanstyle.dataset.splits.integrity import Verified
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +36,7 @@ def verify(
     *, data: Folder = None, experiments: str | Iterable[str] = (), workers: int | None = None
 ) -> Verified:
     """Check sizes and hashes, that nothing is in two splits, and that the corpus still holds the text."""
-    from fanstyle.dataset.verifying import verify_instances
+    from fanstyle.dataset.splits.integrity import verify_instances
 
     catch_up(workspace := open_splits(data))
     return verify_instances(workspace, listed(experiments), workers)
@@ -131,8 +130,8 @@ def _without_pan(instances: list[Instance]) -> list[Instance]:
 
 def rebuild(manifest: PathLike, *, data: Folder = None) -> Rebuilt:
     """Make the splits of an exported manifest from this workspace's own copies of the stories."""
-    from fanstyle.dataset.background import settle_backgrounds
     from fanstyle.dataset.exports.rebuilding import rebuild_instances
+    from fanstyle.dataset.splits.background import settle_backgrounds
 
     with changing(Workspace.open(data)) as workspace:
         require_clean(workspace)

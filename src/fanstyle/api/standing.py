@@ -7,9 +7,9 @@ from fanstyle.api.arguments import PathLike, path_of
 from fanstyle.cleaning.merged_authors import MergedAuthors
 from fanstyle.cleaning.options import CleanOptions, options_of, settings_of
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.pseudonyms import load_key
-from fanstyle.core.workspace import Workspace
-from fanstyle.dataset.merges import NO_TABLE, merges_for, read_author_merges
+from fanstyle.core.storage.pseudonyms import load_key
+from fanstyle.core.storage.workspace import Workspace
+from fanstyle.dataset.corpus.fandom_groups import NO_TABLE, merges_for, read_author_merges
 
 log = logging.getLogger(__name__)
 

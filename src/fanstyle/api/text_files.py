@@ -8,16 +8,15 @@ from pathlib import Path
 
 from fanstyle.cleaning.typography import normalise
 from fanstyle.core.errors import BadInputError, FanstyleError, Skipped
-from fanstyle.core.quotes import fold_quotes
 from fanstyle.core.records.accounts import reason_for_no_author
-from fanstyle.core.stories import OWN_SOURCES, Story, named_author
-from fanstyle.crawler.importers.folders import shown
+from fanstyle.core.records.stories import OWN_SOURCES, Story, named_author
+from fanstyle.core.text.tokens import fold_quotes
+from fanstyle.crawler.importers.discovery import shown
 from fanstyle.crawler.importers.formats import parsed
 from fanstyle.crawler.importers.inputs import Found
 from fanstyle.crawler.importers.named_paths import NamedPaths
-from fanstyle.crawler.merging import merge
-from fanstyle.models.attribution.copies import Originals
-from fanstyle.models.attribution.works import MOST_PASSAGES, Work, passages_of
+from fanstyle.crawler.storage.merging import merge
+from fanstyle.models.attribution.texts import MOST_PASSAGES, Originals, Work, passages_of
 
 _LAYOUT = "author/work.txt or author/domain/work.txt"
 

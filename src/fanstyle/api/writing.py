@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
-from fanstyle.core.files import remove_drafts
-from fanstyle.core.instances import discard_instance, exported_instances
-from fanstyle.core.set_aside import aside
-from fanstyle.core.staleness import Staleness, sort_results
-from fanstyle.core.workspace import Folder, Workspace
+from fanstyle.core.records.instances import discard_instance, exported_instances
+from fanstyle.core.storage.files import remove_drafts
+from fanstyle.core.storage.set_aside import aside
+from fanstyle.core.storage.staleness import Staleness, sort_results
+from fanstyle.core.storage.workspace import Folder, Workspace
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ def _is_forgetting(workspace: Workspace) -> bool:
 def refresh_database(workspace: Workspace) -> None:
     """Bring corpus.duckdb up to date. A machine that only runs benchmarks need not have DuckDB."""
     if find_spec("duckdb"):
-        from fanstyle.dataset import catalog
+        from fanstyle.dataset.corpus import catalog
 
         catalog.refresh_database(workspace)
 

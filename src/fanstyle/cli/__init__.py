@@ -9,13 +9,13 @@ import typer
 
 from fanstyle.cli import (
     attributing,
+    benchmarking,
     cleaning,
     collecting,
     corpus,
-    experiments,
     forgetting,
-    problems,
     repairing,
+    sampling,
     sharing,
 )
 from fanstyle.cli.output import printable
@@ -32,9 +32,9 @@ app = typer.Typer(
 for command in (
     *(collecting.crawl, collecting.import_, collecting.plan, collecting.download_classics),
     *(cleaning.clean, corpus.stats, corpus.sql, forgetting.forget, repairing.repair),
-    *(problems.count, problems.sample, problems.build_dataset),
+    *(sampling.count, sampling.sample, sampling.build_dataset),
     *(sharing.verify, sharing.export, sharing.rebuild),
-    *(experiments.benchmark, experiments.report),
+    *(benchmarking.benchmark, benchmarking.report),
     *(attributing.attribute, attributing.fit_background),
 ):
     app.command(command.__name__.strip("_").replace("_", "-"), short_help=command.__doc__)(command)

@@ -10,7 +10,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from fanstyle.api import attributing, backgrounds
+from fanstyle.api import attributing
+from fanstyle.api import attributing as backgrounds
 from fanstyle.cli import flags
 from fanstyle.cli.collecting import Columns, Layout
 from fanstyle.cli.output import counted, finish, print_json, print_table, say

@@ -16,7 +16,7 @@ from fanstyle.core.errors import FanstyleError
 
 if TYPE_CHECKING:
     from fanstyle.cleaning.audit import MarkedChapter
-    from fanstyle.cleaning.evaluation import Score
+    from fanstyle.cleaning.training.evaluation import Score
 
 
 def clean(

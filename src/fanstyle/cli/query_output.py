@@ -12,7 +12,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from fanstyle.cli.output import print_table
-from fanstyle.core.spreadsheets import inert
+from fanstyle.core.delimited import inert
 
 if TYPE_CHECKING:
     import pyarrow as pa

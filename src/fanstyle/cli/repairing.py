@@ -3,7 +3,7 @@
 import fanstyle
 from fanstyle.cli import flags
 from fanstyle.cli.output import say
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.storage.workspace import Workspace
 
 
 def repair(data: flags.Data = None) -> None:

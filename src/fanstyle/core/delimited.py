@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
+from pathlib import Path
 from typing import IO
 
 from fanstyle.core.decoding import MAX_LINE_CHARACTERS, decode_lines
-from fanstyle.core.errors import BadInputError
+from fanstyle.core.errors import BadInputError, FanstyleError
 
 HEADER_WITHIN_LINES = 50
 
@@ -263,3 +264,29 @@ def _folded(name: str) -> str:
 
 
 _key = lru_cache(1024)(_folded)
+
+
+def read_small_table(path: Path, fields: Sequence[Field]) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's line, and its cells by field, spelt as the names of a corpus are."""
+    if not path.is_file():
+        raise FanstyleError(f"There is no file {path}.")
+    try:
+        with path.open("rb") as file:
+            records = list(read_delimited(file, fields))
+    except BadInputError as error:
+        raise FanstyleError(f"{path} cannot be read: {error}.") from None
+    for record in records:
+        if isinstance(record, BadRecord):
+            raise FanstyleError(f"{path}, line {record.line}: {record.cause}.")
+        cells = {name: plain_name(cell) for name, cell in record.cells.items()}
+        if empty := [field.name for field in fields if field.required and not cells[field.name]]:
+            raise FanstyleError(f"{path}, line {record.line}: its {empty[0]} is empty.")
+        yield record.line, cells
+
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def inert(value: object) -> object:
+    """An apostrophe keeps a spreadsheet from running a title such as `=1+1`."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value

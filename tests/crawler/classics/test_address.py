@@ -1,8 +1,8 @@
 import pytest
 
 from fanstyle.core.errors import FanstyleError
-from fanstyle.crawler.classics.address import book_url, mirror_url
-from fanstyle.crawler.order import is_loopback
+from fanstyle.crawler.classics.download import book_url, mirror_url
+from fanstyle.crawler.spiders.options import is_loopback
 
 
 def test_the_default_is_a_mirror():

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fanstyle.core.errors import Skipped
-from fanstyle.core.parquet import read_rows
-from fanstyle.core.shards import raw_shards
-from fanstyle.core.stories import Story
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.records.stories import Story
+from fanstyle.core.storage.parquet import read_rows
+from fanstyle.core.storage.shards import raw_shards
+from fanstyle.core.storage.workspace import Workspace
 from fanstyle.crawler.importers.formats import read_file
 from fanstyle.crawler.importers.inputs import Found, InputFile
 from fanstyle.crawler.importers.run import import_paths

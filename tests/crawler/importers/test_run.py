@@ -5,11 +5,11 @@ import unicodedata
 import pytest
 
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.parquet import read_rows
-from fanstyle.core.shards import LISTING_SHARDS, raw_shards
-from fanstyle.core.workspace import Workspace
-from fanstyle.crawler import store
+from fanstyle.core.storage.parquet import read_rows
+from fanstyle.core.storage.shards import LISTING_SHARDS, raw_shards
+from fanstyle.core.storage.workspace import Workspace
 from fanstyle.crawler.importers.run import import_paths
+from fanstyle.crawler.storage import store
 from tests.crawler.importers import invented
 from tests.crawler.importers.importing import Importing
 

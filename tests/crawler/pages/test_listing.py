@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 
 from fanstyle.crawler.pages import read_page
-from fanstyle.crawler.pages.faults import TemporaryFaultError
+from fanstyle.crawler.pages.errors import TemporaryFaultError
 from fanstyle.crawler.pages.listing import ListedStory
 from fanstyle.crawler.pages.markup import UnrecognisedPageError
 from tests.crawler.importers.invented import directory_page, listing_page, listing_row

@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 
 from fanstyle.core.errors import BadInputError
 from fanstyle.crawler.pages import read_page
-from fanstyle.crawler.pages.faults import ChallengeError, GoneError, TemporaryFaultError
+from fanstyle.crawler.pages.errors import ChallengeError, GoneError, TemporaryFaultError
 from fanstyle.crawler.pages.markup import UnrecognisedPageError
 
 REFUSALS = {

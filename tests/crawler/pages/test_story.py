@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from fanstyle.core.errors import BadInputError
 from fanstyle.crawler.pages import read_page
-from fanstyle.crawler.pages.faults import ChallengeError, GoneError, TemporaryFaultError
+from fanstyle.crawler.pages.errors import ChallengeError, GoneError, TemporaryFaultError
 from fanstyle.crawler.pages.markup import UnrecognisedPageError
 from tests.crawler.importers.invented import BREADCRUMB, chapter_menu, story_page
 

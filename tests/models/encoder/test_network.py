@@ -5,13 +5,12 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from fanstyle.models.encoder.examples import Examples
+from fanstyle.models.encoder.data import BLANK, OTHER, SIZE, Examples, Vocabulary, windows
+from fanstyle.models.encoder.losses import beta_for, class_weights, lower_bound, prefix_loss
+from fanstyle.models.encoder.lstm import TokenLstm
 from fanstyle.models.encoder.network import Network
-from fanstyle.models.encoder.objective import beta_for, class_weights, lower_bound, prefix_loss
-from fanstyle.models.encoder.recurrence import TokenLstm
 from fanstyle.models.encoder.settings import Settings
 from fanstyle.models.encoder.training import Training
-from fanstyle.models.encoder.vocabulary import BLANK, OTHER, SIZE, Vocabulary, windows
 from fanstyle.models.word_lists import english_word_list
 
 LENGTH = 20

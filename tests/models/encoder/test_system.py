@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import fanstyle
-from fanstyle.core.tokens import chunks
+from fanstyle.core.text.tokens import chunks
 from fanstyle.models.encoder import training
 from fanstyle.models.encoder.probe import Probe
 from fanstyle.models.encoder.storage import save_encoder

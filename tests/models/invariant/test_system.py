@@ -7,8 +7,7 @@ import pytest
 
 from fanstyle.core.errors import FanstyleError
 from fanstyle.models.invariant import background as stored
-from fanstyle.models.invariant.background import SHIPPED, StyleBackground
-from fanstyle.models.invariant.choosing import shipped_background
+from fanstyle.models.invariant.background import SHIPPED, StyleBackground, shipped_background
 from fanstyle.models.invariant.discriminant import _contrast
 from fanstyle.models.invariant.fingerprints import fingerprints_of
 from fanstyle.models.invariant.function_words import english_function_words

@@ -1,6 +1,6 @@
 import fanstyle
-from fanstyle.core.files import read_json
-from fanstyle.core.instances import JOB_RECORD
+from fanstyle.core.records.instances import JOB_RECORD
+from fanstyle.core.storage.files import read_json
 
 
 def test_a_sweep_on_a_swap_experiment(sampled, command, bert):

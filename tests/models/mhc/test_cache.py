@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 import torch
 
-from fanstyle.models.mhc.cache import VectorCache
-from fanstyle.models.mhc.language_model import Encoded
+from fanstyle.models.language_models.base import Encoded
+from fanstyle.models.language_models.cache import VectorCache
 
 
 @dataclass

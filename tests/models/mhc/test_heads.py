@@ -2,8 +2,8 @@ import pytest
 import torch
 from torch.nn.functional import cross_entropy
 
+from fanstyle.models.language_models.base import Encoded
 from fanstyle.models.mhc.heads import Examples, Head, commonest, examples, train_head
-from fanstyle.models.mhc.language_model import Encoded
 
 TOKENS = 12
 

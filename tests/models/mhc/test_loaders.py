@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fanstyle.core.errors import FanstyleError
-from fanstyle.models.mhc.elmo import ElmoModel
-from fanstyle.models.mhc.hub import HubModel
-from fanstyle.models.mhc.systems import Bert, Elmo, Gpt2, Ulmfit
-from fanstyle.models.mhc.ulmfit import UlmfitModel
-from fanstyle.models.mhc.words import words
+from fanstyle.models.language_models.elmo import ElmoModel
+from fanstyle.models.language_models.hub import HubModel
+from fanstyle.models.language_models.ulmfit import UlmfitModel
+from fanstyle.models.language_models.words import words
+from fanstyle.models.mhc.pretrained import Bert, Elmo, Gpt2, Ulmfit
 from tests.models.mhc import tiny
 
 TEXT = tiny.labelled([5])[0][0]
@@ -80,7 +80,7 @@ def test_a_layer_or_folder_that_does_not_exist(gpt2, tmp_path):
 
 
 def test_without_the_extra(bert, elmo, monkeypatch):
-    monkeypatch.setattr("fanstyle.models.mhc.language_model.find_spec", lambda package: None)
+    monkeypatch.setattr("fanstyle.models.language_models.base.find_spec", lambda package: None)
     for system in (Bert(model=str(bert)), Elmo(model=str(elmo))):
         with pytest.raises(FanstyleError, match=r"^This language model needs .*fanstyle\[lm\]"):
             system.check()

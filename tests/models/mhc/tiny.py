@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 import torch
 
-from fanstyle.models.mhc.words import words
+from fanstyle.models.language_models.words import words
 from tests.corpora import make_story
 
 WIDTH = 16

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from fanstyle.core.stories import TABLE_AUTHOR, named_author
+from fanstyle.core.records.stories import TABLE_AUTHOR, named_author
 
 AO3 = "ao3:"  # before the ids of Archive of Our Own
 ORPHAN, ANONYMOUS = "orphan_account", "Anonymous"

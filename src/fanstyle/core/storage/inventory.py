@@ -14,9 +14,9 @@ from pathlib import Path
 
 from fanstyle.core.digests import digest
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.files import Row, discard, naming_full_disk, open_private, replacing
-from fanstyle.core.parquet import is_readable_parquet, write_parquet
-from fanstyle.core.shards import (
+from fanstyle.core.storage.files import Row, discard, naming_full_disk, open_private, replacing
+from fanstyle.core.storage.parquet import is_readable_parquet, write_parquet
+from fanstyle.core.storage.shards import (
     GROUP_ROWS,
     LISTING_SHARDS,
     STORY_SHARDS,
@@ -25,7 +25,7 @@ from fanstyle.core.shards import (
     shard_number,
     shard_path,
 )
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.storage.workspace import Workspace
 
 Checksums = dict[str, str | None]  # by path in the workspace; None while a raw shard is being replaced
 
@@ -129,7 +129,7 @@ def _named_after(folder: Path, number: int, rows: Sequence[Row]) -> Path:
 
 
 def _write_rows(shard: Path, rows: Sequence[Row]) -> None:
-    from fanstyle.core.schemas import LISTINGS, RAW_STORIES
+    from fanstyle.core.storage.schemas import LISTINGS, RAW_STORIES
 
     if shard.parent.name == LISTING_SHARDS:
         write_parquet(shard, rows, LISTINGS)
@@ -142,7 +142,7 @@ def _raw_files(workspace: Workspace) -> list[Path]:
 
 
 def _clean_files(workspace: Workspace) -> list[Path]:
-    from fanstyle.core.schemas import CLEAN_TABLES
+    from fanstyle.core.storage.schemas import CLEAN_TABLES
 
     return [
         file

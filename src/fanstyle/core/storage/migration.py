@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Callable
 
-from fanstyle.core.pseudonyms import record_key
 from fanstyle.core.storage.inventory import record_shards
-from fanstyle.core.versions import FORMAT_VERSION
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.storage.pseudonyms import record_key
+from fanstyle.core.storage.versions import FORMAT_VERSION
+from fanstyle.core.storage.workspace import Workspace
 
 # The steps that lead to each format. After a kill all of them run again, so each must bear repeating.
 STEPS: dict[int, tuple[Callable[[Workspace], None], ...]] = {

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any, Literal, NotRequired, TypedDict
 
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.files import Row, read_json
-from fanstyle.core.versions import check_format
+from fanstyle.core.storage.files import Row, read_json
+from fanstyle.core.storage.versions import check_format
 
 
 class _CleanOptions(TypedDict):

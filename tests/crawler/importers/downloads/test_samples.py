@@ -6,7 +6,7 @@ import re
 import pytest
 
 import fanstyle
-from fanstyle.core.workspace import Workspace
+from fanstyle.core.storage.workspace import Workspace
 from tests.crawler.importers.downloads.invented import ao3_html, ao3_page, ffdownloader_txt, texts
 from tests.crawler.importers.importing import Importing, story_in
 

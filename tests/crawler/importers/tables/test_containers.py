@@ -13,10 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fanstyle.core import decoding
-from fanstyle.crawler.importers import expansion, rows
-from fanstyle.crawler.importers.tables.json_arrays import items
+from fanstyle.crawler.importers import inputs, rows
+from fanstyle.crawler.importers.tables.json_tables import items
 from tests.crawler.importers.importing import read, refusal_of, story_in
-from tests.crawler.importers.test_tables import CSV, ROWS
+from tests.crawler.importers.tables.test_tables import CSV, ROWS
 
 ROW = '{"author": "a", "text": "t"}'
 
@@ -87,7 +87,7 @@ def test_a_useless_workbook_is_named():
     assert "password" in refusal_of(locked, "t.xlsx")
 
 
-@patch.object(expansion, "_HARMLESS_MEMBER_BYTES", 10**6)
+@patch.object(inputs, "_HARMLESS_MEMBER_BYTES", 10**6)
 def test_a_workbook_that_expands_too_far_is_refused():
     content = io.BytesIO(workbook(S=[["author", "text"], ["ash", "One."]]))
     with zipfile.ZipFile(content, "a", zipfile.ZIP_DEFLATED) as archive:
@@ -95,7 +95,7 @@ def test_a_workbook_that_expands_too_far_is_refused():
     assert "expands more than" in refusal_of(content.getvalue())
 
 
-@patch.object(expansion, "_HARMLESS_MEMBER_BYTES", 10**6)
+@patch.object(inputs, "_HARMLESS_MEMBER_BYTES", 10**6)
 @pytest.mark.parametrize("store_schema", [True, False])
 def test_parquet_rows_that_share_one_long_value_are_refused_before_any_goes_in(store_schema):
     texts = pa.DictionaryArray.from_arrays([0] * 200, ["word " * 10_000])

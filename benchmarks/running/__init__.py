@@ -1,0 +1,1 @@
+"""Runs each system on each instance."""

@@ -1,0 +1,196 @@
+"""An instance as systems see it: plain texts, and labels that give nothing away."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from fanstyle.benchmarks.scoring.metrics import macro_scores, pan_scores
+from fanstyle.core.pan import PAN, UNKNOWN_AUTHOR
+from fanstyle.core.records.background import background_rows
+from fanstyle.core.records.instances import TEST_SPLITS, Instance
+from fanstyle.core.storage.files import Row
+from fanstyle.core.text.tokens import fold_quotes
+from fanstyle.models.system import System, checked_answers, named_by_fit
+from fanstyle.models.word_lists import WordList, Written, word_list_for
+
+
+def language_of(instance: Instance) -> str:
+    language: str = instance.manifest.get("language") or instance.manifest["sampling"].get("language") or "en"
+    return language
+
+
+class Labels:
+    """Classifiers break ties by the labels' order, so they get numbers, which no pseudonym key changes."""
+
+    def __init__(self, instance: Instance, target: str) -> None:
+        self.target, self._column = target, "fandom" if target == "domain" else "author"
+        classes = instance.manifest[f"{self._column}s"]
+        self.names = {f"{self._column} {number}": name for number, name in enumerate(classes)}
+        self._labels = {name: label for label, name in self.names.items()}
+
+    def of(self, rows: list[Row]) -> list[str]:
+        """In an open set, a name that is no candidate's stays as it is."""
+        names: list[str] = [row[self._column] for row in rows]
+        return [self._labels.get(name, name) for name in names]
+
+
+class Problem:
+    def __init__(self, instance: Instance) -> None:
+        self.instance = instance
+        self.authors, self.domains = Labels(instance, "author"), Labels(instance, "domain")
+        self._word_lists: dict[tuple[tuple[str, int], ...], WordList] = {}
+
+    @cached_property
+    def train(self) -> list[Row]:
+        return self.instance.rows("train")
+
+    @cached_property
+    def validation(self) -> list[Row]:
+        return self.instance.rows("validation") if self.instance.has("validation") else []
+
+    @cached_property
+    def tests(self) -> dict[str, list[Row]]:
+        return {
+            test: self.instance.rows(split) for test, split in TEST_SPLITS.items() if self.instance.has(split)
+        }
+
+    @property
+    def training_sets(self) -> list[list[Row]]:
+        """One, or for a learning curve the first so many chunks of each cell."""
+        taken: Counter[tuple[str, str]] = Counter()
+        ranks = []
+        for row in self.train:
+            taken[row["author"], row["fandom"]] += 1
+            ranks.append(taken[row["author"], row["fandom"]])
+        steps = self.instance.manifest["train_steps"] or [len(ranks)]
+        return [[row for row, rank in zip(self.train, ranks, strict=True) if rank <= step] for step in steps]
+
+    def word_list(self, train: list[Row]) -> WordList:
+        """Counted once for all the systems that learn from these rows."""
+        key = tuple((row["story"], row["chunk"]) for row in train)
+        if key not in self._word_lists:
+            self._word_lists[key] = word_list_for(
+                language_of(self.instance),
+                self._written(train),
+                lambda: self._written(background_rows(self.instance)),
+            )
+        return self._word_lists[key]
+
+    def _written(self, rows: list[Row]) -> Written:
+        return self.texts(rows), [row["author"] for row in rows]
+
+    def texts(self, rows: list[Row]) -> list[str]:
+        """PAN's are left as they are, so that scores compare with the published ones."""
+        if self.instance.experiment == PAN:
+            return [row["text"] for row in rows]
+        return [fold_quotes(row["text"]) for row in rows]
+
+
+@dataclass(frozen=True)
+class Resources:
+    device: str = "cpu"
+    cache: Path | None = None  # shared by the jobs of a workspace
+    checkpoint: Path | None = None  # a job's own
+
+
+def extras_for(
+    system: System, problem: Problem, labels: Labels, train: list[Row], resources: Resources
+) -> dict[str, Any]:
+    manifest, held = problem.instance.manifest, problem.validation
+    offered: dict[str, Callable[[], object]] = {
+        "domains": lambda: _column(train, "fandom"),
+        "works": lambda: _column(train, "story"),
+        "validation": lambda: (problem.texts(held), labels.of(held), _column(held, "fandom")),
+        "background": lambda: _background(problem),
+        "unlabelled": lambda: [text for rows in problem.tests.values() for text in problem.texts(rows)],
+        "test_domains": lambda: sorted({row["fandom"] for rows in problem.tests.values() for row in rows}),
+        "open_set": lambda: bool(manifest.get("open_set")),
+        "language": lambda: language_of(problem.instance),
+        "word_list": lambda: problem.word_list(train),
+        "experiment": lambda: problem.instance.experiment,
+        "device": lambda: resources.device,
+        "cache": lambda: resources.cache,
+        "checkpoint": lambda: resources.checkpoint and resources.checkpoint / f"{labels.target}-{len(train)}",
+    }
+    return named_by_fit(system, offered)
+
+
+def _column(rows: list[Row], name: str) -> list[str]:
+    return [row[name] for row in rows]
+
+
+def _background(problem: Problem) -> tuple[list[str], ...] | None:
+    rows = background_rows(problem.instance)
+    columns = (_column(rows, name) for name in ("author", "fandom", "story"))
+    return (problem.texts(rows), *columns) if rows else None
+
+
+_TRANSDUCTIVE_READING = "normalise=U"
+
+
+@dataclass
+class Evaluation:
+    """Rows have a `reading` in place of the columns that name the job."""
+
+    results: list[Row] = field(default_factory=list)
+    predictions: list[Row] = field(default_factory=list)
+    transductive: set[str] = field(default_factory=set)  # the readings that used unlabelled test texts
+    system: Any = None  # as it was last trained
+
+
+@dataclass(frozen=True)
+class Task:
+    labels: Labels
+    train: list[Row]
+    tests: dict[str, list[Row]]
+
+
+def evaluate(
+    new_system: Callable[[], System], problem: Problem, resources: Resources | None = None
+) -> Evaluation:
+    done = Evaluation()
+    score = pan_scores if problem.instance.experiment == PAN else macro_scores
+    for task in _tasks(problem):
+        started = time.perf_counter()
+        done.system = system = new_system()
+        extras = extras_for(system, problem, task.labels, task.train, resources or Resources())
+        system.fit(problem.texts(task.train), task.labels.of(task.train), **extras)
+        training_seconds = time.perf_counter() - started
+        for test, rows in task.tests.items():
+            started = time.perf_counter()
+            readings = _readings(system, problem.texts(rows), task.labels)
+            seconds = training_seconds + time.perf_counter() - started
+            for reading, guesses in readings.items():
+                scored = {"train_chunks": len(task.train), "target": task.labels.target, "test": test}
+                scored["reading"] = reading
+                done.results.append(scored | score(task.labels.of(rows), guesses) | {"seconds": seconds})
+                done.predictions += [
+                    scored | row | {"predicted": task.labels.names.get(guess, guess)}
+                    for row, guess in zip(rows, guesses, strict=True)
+                ]
+                used = getattr(system, "used_unlabelled", "unlabelled" in extras)
+                if _TRANSDUCTIVE_READING in reading if "normalise=" in reading else used:
+                    done.transductive.add(reading)
+    return done
+
+
+def _tasks(problem: Problem) -> Iterator[Task]:
+    if problem.instance.manifest["target"] == "author":
+        yield from (Task(problem.authors, train, problem.tests) for train in problem.training_sets)
+        return
+    yield Task(problem.domains, problem.train, problem.tests)
+    # The control: an empty vector hides the domain too. Learn the authors in one fandom, test in the other.
+    rows, first = problem.train + problem.tests["normal"], problem.instance.manifest["fandoms"][0]
+    train, test = ([row for row in rows if (row["fandom"] == first) == side] for side in (True, False))
+    yield Task(problem.authors, train, {"normal": test})
+
+
+def _readings(system: System, texts: list[str], labels: Labels) -> dict[str, list[str]]:
+    """One training may be read in several ways, each named by the settings that it changes."""
+    readings = system.readings(texts) if hasattr(system, "readings") else {"": system.predict(texts)}
+    allowed = {*labels.names, UNKNOWN_AUTHOR}
+    return {reading: checked_answers(guesses, len(texts), allowed) for reading, guesses in readings.items()}

@@ -1,0 +1,103 @@
+"""A job is one system on one instance. It is keyed by all that decides its scores, and skipped once done."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from fanstyle.benchmarks.running.evaluation import language_of
+from fanstyle.benchmarks.running.variants import Variant
+from fanstyle.core.digests import digest, seeded
+from fanstyle.core.errors import FanstyleError
+from fanstyle.core.records.background import background_key
+from fanstyle.core.records.instances import JOB_RECORD, MANIFEST, Instance
+from fanstyle.core.storage.files import read_json
+from fanstyle.core.storage.parquet import is_whole_parquet
+from fanstyle.core.storage.schemas import RESULT_TABLES
+from fanstyle.core.storage.workspace import Workspace
+from fanstyle.models.registry import OTHER_LANGUAGES_VERSION, SYSTEMS, Entry
+
+
+@dataclass(frozen=True)
+class Job:
+    workspace: Workspace
+    instance: Instance
+    variant: Variant
+    background: str | None = None  # its key, if the system takes one
+    probed: Job | None = None  # in a probe, the job that trained the encoder
+
+    def __str__(self) -> str:
+        return f"{self.variant.system} on {self.instance.place}"
+
+    @property
+    def entry(self) -> Entry:
+        return SYSTEMS.get(self.variant.system) or Entry(self.variant.system)
+
+    @property
+    def folder(self) -> Path:
+        name = f"{self.variant.system.replace(':', '.')}-{digest(self.variant.name, length=8)}"
+        return self.workspace.results / self.instance.experiment / self.instance.name / name
+
+    @property
+    def key(self) -> str:
+        inputs = self.instance.manifest["data"], self.background, self.probed and self.probed.key
+        version: object = self.variant.version
+        if self.variant.system in SYSTEMS and language_of(self.instance) != "en":
+            version = self.variant.version, OTHER_LANGUAGES_VERSION
+        return digest(self.variant.system, self.variant.settings, version, inputs, *self.variant.files)
+
+    @property
+    def is_done(self) -> bool:
+        try:
+            is_current = read_json(self.folder / JOB_RECORD).get("key") == self.key
+        except (OSError, FanstyleError):
+            return False
+        return is_current and all(
+            is_whole_parquet(self.folder / f"{table}.parquet") for table in RESULT_TABLES
+        )
+
+    @property
+    def is_probe(self) -> bool:
+        """Of an encoder. Other systems have no frozen part, and simply learn the domains."""
+        return self.entry.is_encoder and self.instance.manifest["target"] == "domain"
+
+    @property
+    def estimated_seconds(self) -> float:
+        megabytes = sum(path.stat().st_size for path in self.instance.folder.glob("*.parquet")) / 1e6
+        if self.is_probe:
+            return megabytes
+        effort = 2 if self.instance.manifest["train_steps"] else 1
+        return megabytes * self.entry.seconds * effort * (100 if self.variant.preset == "paper" else 1)
+
+
+def jobs_for(workspace: Workspace, instances: Sequence[Instance], variants: Sequence[Variant]) -> list[Job]:
+    """With them, those that train the encoders which the probes need."""
+    jobs: dict[Path, Job] = {}
+    for instance in instances:
+        for variant in variants:
+            job = Job(workspace, instance, variant, _background_key(instance, variant))
+            if job.is_probe and (stranger := _stranger(workspace, instance)):
+                probed = Job(workspace, stranger, variant, _background_key(stranger, variant))
+                jobs[probed.folder], job = probed, Job(workspace, instance, variant, probed=probed)
+            jobs[job.folder] = job
+    return list(jobs.values())
+
+
+def _background_key(instance: Instance, variant: Variant) -> str | None:
+    counts_words = "word_list" in variant.takes and language_of(instance) != "en"
+    return background_key(instance) if counts_words or "background" in variant.takes else None
+
+
+def _stranger(workspace: Workspace, probe: Instance) -> Instance | None:
+    """A traditional instance with none of the probe's authors and fandoms; the same for every encoder."""
+    folders = (
+        workspace.splits / "traditional" / name for name in probe.manifest.get("encoder_instances", ())
+    )
+    sampled = (Instance.read(folder) for folder in folders if (folder / MANIFEST).is_file())
+    strangers = [
+        other
+        for other in sampled
+        if all(set(other.manifest[key]).isdisjoint(probe.manifest[key]) for key in ("authors", "fandoms"))
+    ]
+    return min(strangers, key=lambda other: seeded(probe.name, other.name).random(), default=None)

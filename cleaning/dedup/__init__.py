@@ -1,0 +1,1 @@
+"""Finds stories that are copies of others."""

@@ -1,0 +1,1 @@
+"""Fits the note model to labelled chapters, and scores the cleaner on them."""

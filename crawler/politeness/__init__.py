@@ -1,0 +1,1 @@
+"""How the crawler keeps to a site's rules: robots.txt, delays and retries."""

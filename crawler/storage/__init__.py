@@ -1,0 +1,1 @@
+"""The raw stories on disk: storing, merging and erasing them."""

@@ -1,0 +1,111 @@
+"""Takes forgotten stories out of the raw data. It is the one case in which a shard is rewritten."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from fanstyle.core.progress import progress
+from fanstyle.core.storage.files import Row
+from fanstyle.core.storage.forgotten import Forgotten, distinctive_letters, site_of
+from fanstyle.core.storage.inventory import replace_raw_shard
+from fanstyle.core.storage.parquet import read_rows
+from fanstyle.core.storage.shards import UNRECOGNISED_PAGES, raw_shards, shard_number
+from fanstyle.core.storage.workspace import Workspace
+from fanstyle.core.text.sketches import Sketches
+from fanstyle.crawler.storage.forget_requests import IDENTITY, identities
+
+_LINK = re.compile(rb"/([su])/([0-9]{1,12})")
+
+
+def _is_covered(row: Row, forgotten: Forgotten) -> bool:
+    return forgotten.covers(row["story_id"], row["author_id"], row.get("author_name"), row.get("source"))
+
+
+def erase_raw(workspace: Workspace, numbers: set[int], forgotten: Forgotten) -> None:
+    """From the story shards of these `numbers`, from the listings, and from the pages that a crawl kept."""
+    shards = {shard for shard in raw_shards(workspace) if shard_number(shard) in numbers}
+    for shard in sorted(shards | {shard for shard, row in identities(workspace) if forgotten.covers(**row)}):
+        replace_raw_shard(
+            workspace, shard, [row for row in read_rows(shard) if not _is_covered(row, forgotten)]
+        )
+    is_forgotten: dict[bytes, Callable[[str], bool]] = {
+        b"s": forgotten.has_site_story,
+        b"u": forgotten.has_author,
+    }
+    for page in (workspace.raw / UNRECOGNISED_PAGES).glob("*.html"):
+        if any(is_forgotten[kind](number.decode()) for kind, number in _LINK.findall(page.read_bytes())):
+            page.unlink()
+    workspace.record(unfinished_crawls={})  # they name the profiles that they have read
+
+
+@dataclass(frozen=True)
+class Withdrawn:
+    texts: list[str]  # raw, of all that is to be erased
+    reposts: list[str]  # the ids of the copies that go too
+    originals: list[str]  # those of other accounts' stories that a forgotten one copied, and that stay
+
+
+def forget_texts(workspace: Workspace, forgotten: Forgotten) -> Withdrawn:
+    """Add the texts of the forgotten stories to `forgotten`, and their reposts."""
+    numbered = set(raw_shards(workspace))
+    # The copies of one story may differ in their author's id or name, and all of them go.
+    ids = {
+        row["story_id"]
+        for shard, row in identities(workspace)
+        if shard in numbered and forgotten.covers(**row)
+    }
+    shards = set()
+    for shard, row in identities(workspace):
+        if shard in numbered and row["story_id"] in ids:
+            forgotten.add_story(**row)
+            shards.add(shard)
+    gone = [row for shard in sorted(shards) for row in _stories(shard) if forgotten.covers(**row["identity"])]
+    copies = list(_copies(workspace, forgotten, gone)) if gone else []
+    # Whoever copied a story cannot withdraw it.
+    originals = [(row, places) for row, places in copies if all(_is_original(row, gone[n]) for n in places)]
+    copied = {place for _, places in originals for place in places}
+    staying = {row["story_id"] for row, _ in originals}
+    reposts = [row for row, places in copies if row["story_id"] not in staying and not copied >= places]
+    texts = sorted({row["text"] for place, row in enumerate(gone) if place not in copied})
+    for text in texts:
+        forgotten.add_text(text)
+    for row in reposts:
+        forgotten.add_story(**row["identity"])
+    return Withdrawn(texts, sorted({row["story_id"] for row in reposts}), sorted(staying))
+
+
+def _copies(workspace: Workspace, forgotten: Forgotten, gone: list[Row]) -> Iterator[tuple[Row, set[int]]]:
+    """Each other story that repeats some of those that are `gone`, with their places in that list."""
+    sketches, same = Sketches(forgotten.salt), defaultdict(set)
+    for place, row in enumerate(gone):
+        sketches.add(sketches.sketch(row["text"]))
+        same[distinctive_letters(row["text"])].add(place)
+    same.pop(None, None)
+    shards = raw_shards(workspace)
+    with progress("Looking for reposts", len(shards)) as bar:
+        for shard in shards:
+            for row in _stories(shard):
+                if not forgotten.covers(**row["identity"]):
+                    exact = same.get(distinctive_letters(row["text"]), set())
+                    if places := exact.union(sketches.copied_in(row["text"])):
+                        yield row, places
+            bar.advance()
+
+
+def _is_original(story: Row, copy: Row) -> bool:
+    """Whether it is another author's and came first: by the dates, or else by ids that count upwards."""
+    if any(story[name].casefold() == copy[name].casefold() for name in ("author_id", "author_name")):
+        return False
+    if story["published"] and copy["published"] and story["published"] != copy["published"]:
+        return bool(story["published"] < copy["published"])
+    one, other = (row["story_id"].rpartition(":")[2] for row in (story, copy))
+    are_numbers = (one + other).isdecimal() and site_of(story["story_id"]) == site_of(copy["story_id"])
+    return are_numbers and (len(one), one) < (len(other), other)
+
+
+def _stories(shard: Path) -> Iterator[Row]:
+    for row in read_rows(shard, [*IDENTITY, "published", "chapters"]):
+        text = "\n".join(chapter["text"] for chapter in row.pop("chapters"))
+        yield row | {"text": text, "identity": {name: row[name] for name in IDENTITY}}

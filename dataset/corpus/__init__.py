@@ -1,0 +1,1 @@
+"""The corpus as SQL tables, and the stories that are selected from it."""

@@ -1,0 +1,1 @@
+"""Counts the problems that a corpus allows, and advises on sizes."""

@@ -1,0 +1,1 @@
+"""Chooses the instances of each experiment, and draws their chunks."""

@@ -1,0 +1,172 @@
+"""Samples instances of the experiments, and exports those that do not stand already."""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from itertools import islice
+
+from fanstyle.core.digests import digest
+from fanstyle.core.errors import FanstyleError
+from fanstyle.core.experiments import DEFAULT_EXPERIMENTS, Layout, layout_of
+from fanstyle.core.records.instances import cleaning_of
+from fanstyle.core.records.sizes import Sizes
+from fanstyle.core.storage.workspace import Workspace
+from fanstyle.dataset.corpus.database import Connection, fetch_rows
+from fanstyle.dataset.corpus.selection import counted_works
+from fanstyle.dataset.corpus.texts import StoredStory
+from fanstyle.dataset.counting.advice import advise, fitting_chunk, usable_share
+from fanstyle.dataset.sampling.chunks import CellStories
+from fanstyle.dataset.sampling.search import CellGraph, Choice, choose
+from fanstyle.dataset.splits.writer import (
+    PlannedInstance,
+    Sampled,
+    discard_stale,
+    distinct_labels,
+    export_instances,
+    stands,
+)
+
+log = logging.getLogger(__name__)
+
+# Raise this when the same choice would give other chunks, so that exported instances are made again.
+SAMPLING_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """All that decides which instances are drawn from a corpus."""
+
+    sizes: Sizes
+    seed: int = 0
+    language: str = "en"
+    authors: int = 2
+    merged_fandoms: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return digest(asdict(self), length=8)
+
+    def instance_name(self, number: int) -> str:
+        return f"{self.name}-{number:02}"
+
+
+def sample_instances(
+    workspace: Workspace, sampling: Sampling, experiments: Sequence[str], instances: int, workers: int | None
+) -> list[Sampled]:
+    """Without `experiments`, the default ones that the corpus allows."""
+    names = list(dict.fromkeys(experiments or DEFAULT_EXPERIMENTS))
+    layouts = {name: layout_of(name, sampling.sizes, sampling.authors) for name in (*names, "traditional")}
+    earlier = {name: sorted((workspace.splits / name).glob(f"{sampling.name}-*")) for name in layouts}
+    with counted_works(workspace, sampling.language, sampling.merged_fandoms) as (connection, _):
+        all_needs = [needs for layout in layouts.values() for needs in layout.needs]
+        graph = CellGraph(connection, sampling.sizes.chunk_words, all_needs)
+        # As many as an earlier run exported, to learn whether those still stand.
+        choices = {
+            name: list(islice(choose(graph, layout, sampling.seed), max(instances, len(earlier[name]))))
+            for name, layout in layouts.items()
+        }
+        lacking = [name for name in names if not choices[name]]
+        if lacking and (experiments or lacking == names):
+            hardest = lacking[0] if experiments else "zero-knowledge"
+            raise FanstyleError(
+                advise(connection, hardest, sampling.sizes, sampling.authors, suggests_more=True)
+            )
+        _warn_of_long_chunks(connection, sampling.sizes.chunk_words)
+        planned = {name: _plan(connection, workspace, sampling, layouts[name], choices) for name in names}
+    due = []
+    for name in names:
+        if (found := len(choices[name])) < instances:
+            hint = "" if found else f" With --experiment {name}, `sample` says why, and what sizes work."
+            log.warning(
+                "Instances of %s: the corpus has %d, not the %d asked for.%s", name, found, instances, hint
+            )
+        standing = {one.folder for one in planned[name] if stands(one.folder, one.description["key"])}
+        asked = {one.folder for one in planned[name][:instances]}
+        due += [one for one in planned[name] if one.folder in asked - standing]
+        discard_stale(workspace, set(earlier[name]) - standing - asked)
+    export_instances(due, workers)
+    exported = Counter(one.layout.experiment for one in due)
+    return [
+        Sampled(
+            experiment=name,
+            folders=tuple(one.folder for one in planned[name][:instances]),
+            exported=exported[name],
+            fandom_sets=len({frozenset(choice.fandoms) for choice in choices[name][:instances]}),
+            authors=len({author for choice in choices[name][:instances] for author in choice.authors}),
+        )
+        for name in names
+        if choices[name]
+    ]
+
+
+def _warn_of_long_chunks(connection: Connection, chunk_words: int) -> None:
+    if (share := usable_share(connection, chunk_words)) < 0.5:
+        log.warning(
+            "Short stories: only %.0f%% of the text fills chunks of %d words. Try --chunk-words %d.",
+            *(100 * share, chunk_words, fitting_chunk(connection, chunk_words)),
+        )
+
+
+def _plan(
+    connection: Connection,
+    workspace: Workspace,
+    sampling: Sampling,
+    layout: Layout,
+    choices: dict[str, list[Choice]],
+) -> list[PlannedInstance]:
+    chosen = choices[layout.experiment]
+    if not chosen:
+        return []
+    stories, names = _stories_of(connection, layout, chosen, sampling.sizes.chunk_words)
+    planned = []
+    for number, choice in enumerate(chosen, start=1):
+        labels = distinct_labels({author: names[author] for author in choice.authors})
+        cells = [
+            CellStories(author, labels[author], fandom, role, tuple(stories[author, fandom]))
+            for author, fandom, role in choice.cells(layout)
+        ]
+        description = {
+            "experiment": layout.experiment,
+            "instance": sampling.instance_name(number),
+            "synthetic": workspace.is_synthetic,
+            "sampling": asdict(sampling),
+            "cleaning": cleaning_of(workspace),
+            "target": layout.target,
+            "train_steps": list(layout.train_steps),
+            "authors": list(labels.values()),
+            "fandoms": list(choice.fandoms),
+        }
+        if layout.target == "domain":
+            description["encoder_instances"] = _strangers(choice, choices["traditional"], sampling)
+        inputs = [(story.story, story.shard.name) for cell in cells for story in cell.stories]
+        description["key"] = digest(description, inputs, SAMPLING_VERSION)
+        folder = workspace.splits / layout.experiment / sampling.instance_name(number)
+        planned.append(PlannedInstance(folder, layout, cells, description))
+    return planned
+
+
+def _stories_of(
+    connection: Connection, layout: Layout, chosen: list[Choice], chunk_words: int
+) -> tuple[dict[tuple[str, str], list[StoredStory]], dict[str, str]]:
+    """The stories of each chosen cell, and each author's name in splits."""
+    authors, fandoms, _ = map(
+        list, zip(*(cell for choice in chosen for cell in choice.cells(layout)), strict=True)
+    )
+    stories = defaultdict(list)
+    names = {}
+    for row in fetch_rows(
+        connection, "cell_stories", authors=authors, fandoms=fandoms, chunk_words=chunk_words
+    ):
+        stories[row["author_id"], row["fandom"]].append(StoredStory.from_row(row))
+        names[row["author_id"]] = row["author"]
+    return stories, names
+
+
+def _strangers(probe: Choice, traditional: list[Choice], sampling: Sampling) -> list[str]:
+    """The traditional instances whose encoders have seen neither the probe's authors nor its fandoms."""
+    return [
+        sampling.instance_name(number)
+        for number, other in enumerate(traditional, start=1)
+        if set(probe.authors).isdisjoint(other.authors) and set(probe.fandoms).isdisjoint(other.fandoms)
+    ]

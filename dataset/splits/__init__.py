@@ -1,0 +1,1 @@
+"""Sampled instances on disk: writing, checking and erasing them."""

@@ -1,0 +1,204 @@
+"""Draws the background from the corpus, and records whom it excludes for each instance.
+
+It depends on neither the sampling's seed nor its sizes, so one more sampling changes no stored result.
+"""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from itertools import groupby, islice
+from operator import itemgetter
+from pathlib import Path
+
+from fanstyle.core.digests import digest, seeded
+from fanstyle.core.errors import FanstyleError
+from fanstyle.core.pan import PAN
+from fanstyle.core.records.background import Background, background_manifests
+from fanstyle.core.records.instances import Instance, exported_instances, rows_hash
+from fanstyle.core.records.sizes import Sizes
+from fanstyle.core.storage.files import Row, discard, write_json
+from fanstyle.core.storage.parquet import write_parquet
+from fanstyle.core.storage.schemas import SPLIT
+from fanstyle.core.storage.versions import FORMAT_VERSION
+from fanstyle.core.storage.workspace import Workspace
+from fanstyle.dataset.corpus.database import Connection, fetch_rows
+from fanstyle.dataset.corpus.selection import counted_works
+from fanstyle.dataset.corpus.texts import StoredStory, read_passages, read_texts, stored_stories, text_hash
+from fanstyle.dataset.sampling.chunks import in_turn
+from fanstyle.dataset.splits.writer import distinct_labels
+
+# Raise this when the same corpus would give another background.
+BACKGROUND_VERSION = 1
+
+# In chunks. Authors share the total, but none gets less than the least share while they have text for it.
+MOST_IN_ALL, MOST_OF_AUTHOR, MOST_OF_WORK = 10_000, 1_000, 100
+_LEAST_SHARE = 100
+_ENOUGH_OF_WORK = 8  # for its mean; beyond that, one more work tells more than one more chunk
+_MOST_AUTHORS = 2_000
+
+
+@dataclass(frozen=True)
+class _Kind:
+    """What a background must have in common with the instances that it serves."""
+
+    language: str
+    chunk_words: int
+    merged_fandoms: dict[str, str]
+
+    @classmethod
+    def of(cls, instance: Instance) -> "_Kind":
+        sampling = instance.manifest["sampling"]
+        return cls(
+            sampling["language"], instance.chunk_words or Sizes.chunk_words, sampling["merged_fandoms"]
+        )
+
+    def is_that_of(self, background: Background) -> bool:
+        return asdict(self).items() <= background.manifest.items()
+
+
+def settle_backgrounds(workspace: Workspace, folders: Iterable[Path], workers: int | None) -> None:
+    """Bring up to date the backgrounds of the instances in `folders`, which are of the current corpus."""
+    kinds = [_Kind.of(Instance.read(folder)) for folder in folders]
+    instances = [one for one in exported_instances(workspace) if one.experiment != PAN]
+    backgrounds = list(_still_of_use(workspace, instances))
+    for kind in {digest(asdict(kind)): kind for kind in kinds}.values():
+        earlier = next(filter(kind.is_that_of, backgrounds), None)
+        _settle(workspace, kind, earlier, [one for one in instances if _Kind.of(one) == kind], workers)
+
+
+def draw_background(
+    workspace: Workspace, language: str, workers: int | None
+) -> tuple[list[Row], list[StoredStory]]:
+    """The rows that `sample` would export with chunks of the usual size, and the stories they are from."""
+    with counted_works(workspace, language, {}) as (connection, _):
+        stories, labels = _chosen(connection, Sizes.chunk_words)
+    return _rows(stories, labels, Sizes.chunk_words, workers), list(map(StoredStory.from_row, stories))
+
+
+def write_background(path: Path, manifest: Row, rows: list[Row]) -> None:
+    """The manifest goes last, so what a kill leaves fails its hash and is made again."""
+    write_parquet(path, rows, SPLIT)
+    authors = list(dict.fromkeys(row["author"] for row in rows))
+    summary = {"sha256": rows_hash(rows), "chunks": len(rows), "authors": authors}
+    write_json(path.with_suffix(".json"), manifest | summary)
+
+
+def discard_background(path: Path) -> None:
+    discard(path.with_suffix(".json"))
+    discard(path.with_suffix(".parquet"))
+
+
+def _still_of_use(workspace: Workspace, instances: list[Instance]) -> Iterator[Background]:
+    """Delete the others: those that are damaged, and those whose kind no instance has any more."""
+    for path in background_manifests(workspace.splits):
+        try:
+            background = Background.read(path)
+        except FanstyleError:
+            discard_background(path)
+            continue
+        if any(_Kind.of(instance).is_that_of(background) for instance in instances):
+            yield background
+        else:
+            discard_background(path)
+
+
+def _settle(
+    workspace: Workspace,
+    kind: _Kind,
+    earlier: Background | None,
+    instances: list[Instance],
+    workers: int | None,
+) -> None:
+    with counted_works(workspace, kind.language, kind.merged_fandoms) as (connection, _):
+        stories, labels = _chosen(connection, kind.chunk_words)
+        inputs = [(story["story"], Path(story["filename"]).parent.name, story["quota"]) for story in stories]
+        key = digest(asdict(kind), inputs, labels, BACKGROUND_VERSION)
+        standing = earlier if earlier and earlier.manifest["key"] == key and _is_intact(earlier) else None
+        names = {name for instance in instances for name in instance.manifest["stories"]}
+        named = {story.story: story.author_id for story in stored_stories(connection, "story", names)}
+        served = {}
+        for instance in instances:
+            if (author_ids := _author_ids(connection, instance, named)) is not None:
+                excluded = sorted(labels[author] for author in author_ids & labels.keys())
+                served[instance.place] = {"data": instance.manifest["data"], "excludes": excluded}
+    path = earlier.path if earlier else _free_path(workspace, kind)
+    if all(len(entry["excludes"]) == len(labels) for entry in served.values()):
+        discard_background(path)  # there are no other authors
+    elif not standing:
+        manifest = {"format_version": FORMAT_VERSION, **asdict(kind), "key": key, "instances": served}
+        write_background(path, manifest, _rows(stories, labels, kind.chunk_words, workers))
+    elif served != standing.manifest["instances"]:
+        write_json(path.with_suffix(".json"), standing.manifest | {"instances": served})
+
+
+def _is_intact(background: Background) -> bool:
+    with suppress(FanstyleError):
+        return bool(background.rows())
+    return False
+
+
+def _free_path(workspace: Workspace, kind: _Kind) -> Path:
+    is_first = not (workspace.splits / "background.json").exists()
+    return workspace.splits / f"background{'' if is_first else '-' + digest(asdict(kind), length=8)}.parquet"
+
+
+def _author_ids(connection: Connection, instance: Instance, named: dict[str, str]) -> set[str] | None:
+    """Who wrote the instance's stories; None if the corpus does not show it for each of its authors."""
+    stories = instance.manifest["stories"]
+    if "rebuilt_from" not in instance.manifest["sampling"] and stories.keys() <= named.keys():
+        return {named[story] for story in stories}
+    # Rebuilt, or sampled under another key: only the text tells.
+    hashes = {story["sha256"] for story in stories.values()}
+    alike = stored_stories(connection, "tokens", [story["tokens"] for story in stories.values()])
+    found = {story.author_id for story, text in read_texts(alike) if text_hash(text) in hashes}
+    return found if len(found) >= len(instance.manifest["authors"]) else None
+
+
+def _chosen(connection: Connection, chunk_words: int) -> tuple[list[Row], dict[str, str]]:
+    """The stories to draw from, and their authors' names by id."""
+    found = fetch_rows(connection, "background_stories", chunk_words=chunk_words, authors=_MOST_AUTHORS)
+    stories = _with_quotas(found, chunk_words)
+    return stories, distinct_labels({story["author_id"]: story["author"] for story in stories})
+
+
+def _with_quotas(stories: list[Row], chunk_words: int) -> list[Row]:
+    """The first stories, each with its `quota` of chunks. They come by author, the best first."""
+    by_author = [list(own) for _, own in groupby(stories, itemgetter("author_id"))]
+    share = min(MOST_OF_AUTHOR, max(_LEAST_SHARE, MOST_IN_ALL // max(1, len(by_author))))
+    chosen, room = [], MOST_IN_ALL
+    for own in by_author:
+        rng = seeded("background", own[0]["author_id"])
+        taken = _divide_share(_across_fandoms(own, rng), chunk_words, share)
+        if (room := room - sum(story["quota"] for story in taken)) < 0:
+            break
+        chosen += taken
+    return chosen
+
+
+def _across_fandoms(stories: list[Row], rng: random.Random) -> list[Row]:
+    """A random story of each fandom in turn."""
+    by_fandom = defaultdict(list)
+    for story in rng.sample(stories, len(stories)):
+        by_fandom[story["fandom"]].append(story)
+    return in_turn(by_fandom.values())
+
+
+def _divide_share(stories: list[Row], chunk_words: int, share: int) -> list[Row]:
+    """Evenly, among the first stories that make up the share with enough chunks each."""
+    supplies: list[int] = []
+    covered = 0
+    for story in stories:
+        if covered < share:
+            supplies.append(min(story["tokens"] // chunk_words, MOST_OF_WORK))
+            covered += min(supplies[-1], _ENOUGH_OF_WORK)
+    turns = (number for turn in range(MOST_OF_WORK) for number, has in enumerate(supplies) if turn < has)
+    return [stories[number] | {"quota": quota} for number, quota in Counter(islice(turns, share)).items()]
+
+
+def _rows(stories: list[Row], labels: dict[str, str], chunk_words: int, workers: int | None) -> list[Row]:
+    quotas = {StoredStory.from_row(story): story["quota"] for story in stories}
+    passages = read_passages(quotas, chunk_words, "background", workers)
+    named = (story | {"author": labels[story["author_id"]]} for story in stories)
+    return [row for story in named for row in passages[story["story_id"]].rows(story)]

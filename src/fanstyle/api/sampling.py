@@ -1,0 +1,179 @@
+"""Counting and sampling attribution problems."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterable
+from dataclasses import replace
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from fanstyle.api.arguments import PathLike, listed, path_of
+from fanstyle.api.corpus import open_for_reading
+from fanstyle.api.writing import catch_up, changing, settle_results
+from fanstyle.core.errors import FanstyleError, require_at_least
+from fanstyle.core.pan import PAN
+from fanstyle.core.records.sizes import Sizes
+from fanstyle.core.storage.workspace import Folder, Workspace
+from fanstyle.core.text.languages import language_code
+
+if TYPE_CHECKING:
+    from fanstyle.dataset.counting.counts import Counts
+    from fanstyle.dataset.splits.writer import Sampled
+
+log = logging.getLogger(__name__)
+
+_SWEEP = tuple(map(Fraction, ("1/20", "1/10", "1/4", "1/2", "1", "2")))
+
+
+def count(
+    *,
+    data: Folder = None,
+    train_words: int | None = None,
+    val_words: int | None = None,
+    test_words: int | None = None,
+    chunk_words: int | None = None,
+    language: str = "en",
+    metadata: PathLike | None = None,
+    merge: PathLike | None = None,
+) -> Counts:
+    """Count the valid cells and the instances of every experiment, in the corpus or a `metadata` table.
+
+    Sizes that are not given are those that the workspace records, else the paper's.
+    """
+    return _count(
+        data, (train_words, val_words, test_words, chunk_words), language, metadata, merge, [Fraction(1)]
+    )[0]
+
+
+def sweep(
+    *,
+    data: Folder = None,
+    train_words: int | None = None,
+    val_words: int | None = None,
+    test_words: int | None = None,
+    chunk_words: int | None = None,
+    language: str = "en",
+    metadata: PathLike | None = None,
+    merge: PathLike | None = None,
+) -> list[Counts]:
+    """`count` from a twentieth of the sizes up to twice them."""
+    return _count(data, (train_words, val_words, test_words, chunk_words), language, metadata, merge, _SWEEP)
+
+
+def _count(
+    data: Folder,
+    given_sizes: tuple[int | None, ...],
+    language: str,
+    metadata: PathLike | None,
+    merge: PathLike | None,
+    factors: Iterable[Fraction],
+) -> list[Counts]:
+    from fanstyle.dataset.corpus.fandom_groups import merges_for
+    from fanstyle.dataset.corpus.selection import counted_works
+    from fanstyle.dataset.counting.counts import count_instances
+
+    workspace = None if metadata else open_for_reading(data)
+    sizes = Sizes.of(workspace, *given_sizes)
+    source = workspace or path_of(metadata or "")
+    with counted_works(source, language, merges_for(workspace, merge)) as (connection, skipped):
+        steps = dict.fromkeys(sizes if factor == 1 else sizes.scaled(factor) for factor in factors)
+        counts = [replace(count_instances(connection, step), skipped=skipped) for step in steps]
+        if not counts[0].s2:
+            from fanstyle.dataset.counting.advice import advise
+
+            advice = advise(connection, "zero-knowledge", counts[0].sizes, suggests_more=True)
+            counts[0] = replace(counts[0], advice=advice)
+    return counts
+
+
+def sample(
+    *,
+    data: Folder = None,
+    experiments: str | Iterable[str] = (),
+    instances: int | None = None,
+    authors: int | None = None,
+    seed: int = 0,
+    train_words: int | None = None,
+    val_words: int | None = None,
+    test_words: int | None = None,
+    chunk_words: int | None = None,
+    passages: int | None = None,
+    language: str | None = None,
+    merge: PathLike | None = None,
+    from_: PathLike | None = None,
+    workers: int | None = None,
+) -> list[Sampled]:
+    """Sample instances and export their splits; by default, of the first three experiments that have any.
+
+    The paper's experiments take 10 `instances` of 2 `authors`. `cross-topic` and `cross-genre` take every
+    fold and author, and whole documents unless `passages` is given. `pan` takes the problems in the folder
+    `from_`, in every language unless one is named; the others take English.
+    """
+    from fanstyle.dataset.corpus.fandom_groups import merges_for
+    from fanstyle.dataset.sampling.cross_fandom import Sampling, sample_instances
+    from fanstyle.dataset.sampling.leave_one_out import LEAVE_ONE_OUT, FoldSampling, sample_folds
+    from fanstyle.dataset.splits.background import settle_backgrounds
+
+    names = _experiments(experiments)
+    if from_ is not None or PAN in names:
+        given = instances, authors, train_words, val_words, test_words, chunk_words, passages, merge
+        if set(names) - {PAN} or any(value is not None for value in given):
+            raise FanstyleError(
+                "PAN's problems are taken as they are: --from goes with --experiment pan and --language, "
+                "and with no other experiment, size or number."
+            )
+        return [_sample_pan(data, from_, language)]
+    folded = [name for name in names if name in LEAVE_ONE_OUT]
+    laid_out = [name for name in names if name not in LEAVE_ONE_OUT]
+    require_at_least("--instances", instances, 1)
+    if passages is not None and not folded:
+        raise FanstyleError("--passages goes with --experiment cross-topic or cross-genre.")
+    if folded and not laid_out and any((train_words, val_words, test_words, chunk_words and not passages)):
+        log.warning(
+            "%s takes whole documents, or --passages N of --chunk-words M, and no other size.", folded[0]
+        )
+    with changing(Workspace.open(data)) as workspace:
+        sizes = Sizes.of(workspace, train_words, val_words, test_words, chunk_words)
+        code, merged = language_code(language or "en"), merges_for(workspace, merge)
+        by_folds = FoldSampling(
+            seed, code, authors, merged, passages, sizes.chunk_words if passages else None
+        )
+        sampled = []
+        try:
+            if laid_out or not folded:
+                sampling = Sampling(sizes, seed, code, authors or 2, merged)
+                sampled += sample_instances(workspace, sampling, laid_out, instances or 10, workers)
+            for name in folded:
+                sampled.append(sample_folds(workspace, by_folds, name, instances, workers))
+        finally:
+            # An experiment without an instance must not leave the earlier ones half done.
+            if sampled:
+                settle_backgrounds(workspace, (folder for one in sampled for folder in one.folders), workers)
+            settle_results(workspace)
+    return sampled
+
+
+def _experiments(given: str | Iterable[str]) -> list[str]:
+    from fanstyle.core.experiments import EXPERIMENTS
+    from fanstyle.dataset.sampling.leave_one_out import LEAVE_ONE_OUT
+
+    known, names = (*EXPERIMENTS, *LEAVE_ONE_OUT, PAN), list(dict.fromkeys(listed(given)))
+    if unknown := [name for name in names if name not in known]:
+        raise FanstyleError(f"There is no experiment {unknown[0]!r}. Choose from {', '.join(known)}.")
+    return names
+
+
+def _sample_pan(data: Folder, folder: PathLike | None, language: str | None) -> Sampled:
+    from fanstyle.dataset.sampling.pan.sampling import find_collection, sample_pan
+
+    if folder is None:
+        raise FanstyleError(
+            "`fanstyle sample --experiment pan` takes --from DIR, the folder of PAN's problems."
+        )
+    collection = find_collection(path_of(folder), language)
+    catch_up(Workspace(data))
+    with Workspace(data).adding("real") as workspace:
+        sampled = sample_pan(workspace, collection)
+        settle_results(workspace)
+    return sampled

@@ -1,0 +1,209 @@
+"""count, sample and build-dataset."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, astuple, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+import fanstyle
+from fanstyle.api.corpus import fandom_groups
+from fanstyle.cli import flags
+from fanstyle.cli.cleaning import clean
+from fanstyle.cli.output import finish, print_json, print_table, say
+from fanstyle.core.storage.workspace import Workspace
+
+if TYPE_CHECKING:
+    from fanstyle.core.records.fandoms import Grouping
+    from fanstyle.dataset.counting.counts import Counts
+    from fanstyle.dataset.splits.writer import Sampled
+
+_MOST_GROUPS = 10
+
+
+def count(
+    data: flags.Data = None,
+    train_words: flags.TrainWords = None,
+    val_words: flags.ValWords = None,
+    test_words: flags.TestWords = None,
+    chunk_words: flags.ChunkWords = None,
+    language: flags.Language = "en",
+    merge: flags.Merge = None,
+    metadata: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Count in a table of author, fandom and words: CSV, Parquet or SQLite."),
+    ] = None,
+    sweep: Annotated[bool, Option("--sweep", help="From a twentieth of the sizes to twice them.")] = False,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Count the attribution problems that the corpus allows."""
+    arguments = _sizes(train_words, val_words, test_words, chunk_words)
+    arguments |= {"data": data, "language": language, "merge": merge, "metadata": metadata}
+    counts = fanstyle.sweep(**arguments) if sweep else [fanstyle.count(**arguments)]
+    if as_json:
+        print_json(list(map(asdict, counts)) if sweep else asdict(counts[0]))
+    elif sweep:
+        _print_sweep(counts)
+    else:
+        _print_counts(counts[0])
+    finish("Skipped", counts[0].skipped)
+
+
+def sample(
+    data: flags.Data = None,
+    experiments: flags.Experiments = None,
+    instances: flags.InstancesOrFolds = None,
+    authors: flags.Authors = None,
+    seed: flags.Seed = 0,
+    train_words: flags.TrainWords = None,
+    val_words: flags.ValWords = None,
+    test_words: flags.TestWords = None,
+    chunk_words: flags.ChunkWords = None,
+    passages: flags.Passages = None,
+    language: Annotated[
+        str | None,
+        Option(metavar="CODE", help="The language, as an ISO 639-1 code.  [default: en; for pan, all]"),
+    ] = None,
+    merge: flags.Merge = None,
+    workers: flags.Workers = None,
+    from_: Annotated[
+        Path | None, Option("--from", metavar="DIR", help="For pan: a collection's folder, or one problem's.")
+    ] = None,
+) -> None:
+    """Sample instances and export their splits. By default: the first three experiments."""
+    sampled = fanstyle.sample(
+        data=data,
+        experiments=experiments or (),
+        instances=instances,
+        authors=authors,
+        seed=seed,
+        passages=passages,
+        from_=from_,
+        language=language,
+        merge=merge,
+        workers=workers,
+        **_sizes(train_words, val_words, test_words, chunk_words),
+    )
+    if from_ is None:
+        _print_groups(fandom_groups(data=data, language=language or "en", merge=merge), sampled)
+    _print_sampled(sampled)
+    say(f"Next: {Workspace(data).command('benchmark')}")
+    finish("Skipped", (problem for one in sampled for problem in one.skipped))
+
+
+def build_dataset(
+    data: flags.Data = None,
+    keep_names: flags.KeepNames = False,
+    threshold: flags.Threshold = None,
+    keep_typography: flags.KeepTypography = False,
+    ratings: flags.Ratings = None,
+    model: flags.Model = None,
+    keep_notes: flags.KeepNotes = False,
+    merge_authors: flags.MergeAuthors = None,
+    experiments: flags.Experiments = None,
+    instances: flags.InstancesOrFolds = None,
+    authors: flags.Authors = None,
+    seed: flags.Seed = 0,
+    train_words: flags.TrainWords = None,
+    val_words: flags.ValWords = None,
+    test_words: flags.TestWords = None,
+    chunk_words: flags.ChunkWords = None,
+    passages: flags.Passages = None,
+    language: flags.Language = "en",
+    merge: flags.Merge = None,
+    workers: flags.Workers = None,
+    scheduler: flags.Scheduler = None,
+) -> None:
+    """Run clean, count and sample, with the flags of all three."""
+    sizes = train_words, val_words, test_words, chunk_words
+    clean(
+        data,
+        keep_names,
+        threshold,
+        keep_typography,
+        ratings,
+        model,
+        keep_notes,
+        merge,
+        merge_authors,
+        workers,
+        scheduler,
+    )
+    say("")
+    counts = fanstyle.count(data=data, language=language, merge=merge, **_sizes(*sizes))
+    if counts.cells:  # a table of zeros would only bury what `sample` has to say
+        _print_counts(replace(counts, advice=None))
+        say("")
+    sample(data, experiments, instances, authors, seed, *sizes, passages, language, merge, workers)
+
+
+def _sizes(*words: int | None) -> dict[str, Any]:
+    return dict(zip(("train_words", "val_words", "test_words", "chunk_words"), words, strict=True))
+
+
+def _print_counts(counts: Counts) -> None:
+    say(f"With {counts.sizes}:")
+    schemes = {
+        "cells": counts.cells,
+        "S1": counts.s1,
+        "S1, same fandom": counts.s1_same_fandom,
+        "S2": counts.s2,
+    }
+    print_table(["valid", "count"], list((schemes | counts.experiments).items()))
+    if counts.advice:
+        say(counts.advice)
+
+
+def _print_sweep(sweep: list[Counts]) -> None:
+    print_table(
+        [
+            "train",
+            "val",
+            "test",
+            "cells",
+            "S1",
+            "S2",
+            *(name for name in sweep[0].experiments if name != "zero-knowledge"),
+        ],
+        [
+            [*astuple(counts.sizes)[:3], counts.cells, counts.s1, counts.s2]
+            + [n for name, n in counts.experiments.items() if name != "zero-knowledge"]
+            for counts in sweep
+        ],
+    )
+    if sweep[0].advice:
+        say(sweep[0].advice)
+
+
+def _print_groups(grouping: Grouping, sampled: list[Sampled]) -> None:
+    """Those in the sampled instances come first."""
+    from fanstyle.core.records.instances import Instance
+
+    instances = (Instance.read(folder) for one in sampled for folder in one.folders)
+    used = {fandom for instance in instances for fandom in instance.manifest["fandoms"]}
+    groups = sorted(grouping.merged.items(), key=lambda group: group[0] not in used)
+    pairs = sorted(sorted(grouping.namesakes), key=used.isdisjoint)
+    lists = {
+        "The tags on each line count as one fandom": [f"{name}: {'; '.join(tags)}" for name, tags in groups],
+        "The fandoms on each line share a title, so no instance holds both": [
+            f"{one}; {other}" for one, other in pairs if one < other
+        ],
+    }
+    for heading, lines in lists.items():
+        if lines:
+            say(f"{heading}. A --merge table can change that.")
+            for line in lines[:_MOST_GROUPS]:
+                say(f"  {line}")
+            if len(lines) > _MOST_GROUPS:
+                say(f"  and {len(lines) - _MOST_GROUPS:,} more; `fanstyle stats --json` gives all")
+            say("")
+
+
+def _print_sampled(sampled: list[Sampled]) -> None:
+    print_table(
+        ["experiment", "instances", "new", "fandom sets", "authors"],
+        [[one.experiment, len(one.folders), one.exported, one.fandom_sets, one.authors] for one in sampled],
+    )
+    say(f"Splits: {sampled[0].folders[0].parents[1]}")

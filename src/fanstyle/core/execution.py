@@ -1,0 +1,181 @@
+"""Runs independent units of work through a `concurrent.futures.Executor`."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, as_completed
+from contextlib import contextmanager, nullcontext, suppress
+from contextvars import ContextVar
+from multiprocessing import resource_tracker
+from pathlib import Path
+from typing import Any, TypeVar
+from uuid import uuid4
+
+import loky
+
+from fanstyle.core.errors import FanstyleError, require_at_least
+from fanstyle.core.progress import progress
+
+Unit = TypeVar("Unit")
+Outcome = TypeVar("Outcome")
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}  # loky takes a loaded model for a leak, and warns
+
+
+def worker_count(workers: int | None) -> int:
+    require_at_least("--workers", workers, 1)
+    return workers or int(loky.cpu_count())
+
+
+def run_units(
+    work: Callable[[Unit], Outcome],
+    units: Sequence[Unit],
+    *,
+    label: str,
+    workers: int | None = None,
+    costs: Sequence[float] = (),
+) -> list[Outcome]:
+    """The outcome of `work` for each unit, in the units' order. Inside `on_cluster` they run there;
+    otherwise here, by default with a worker per core. Unequal units have `costs`, for the estimate.
+    """
+    workers, cluster = min(worker_count(workers), len(units)), current_cluster.get()
+    costs = costs or [1] * len(units)
+    with progress(label, sum(costs)) as bar:
+        if workers <= 1 and cluster is None:
+            outcomes = []
+            for unit, cost in zip(units, costs, strict=True):
+                outcomes.append(work(unit))
+                bar.advance(cost)
+            return outcomes
+        with nullcontext(cluster) if cluster else _process_pool(workers) as executor:
+            with _blocked_interrupts():
+                futures = {executor.submit(work, unit): cost for unit, cost in zip(units, costs, strict=True)}
+            for future in as_completed(futures):
+                future.result()
+                bar.advance(futures[future])
+            return [future.result() for future in futures]
+
+
+@contextmanager
+def _process_pool(workers: int) -> Iterator[Executor]:
+    # Unlike the standard pool, loky's needs no `if __name__ == "__main__"` in the user's script.
+    pool = loky.ProcessPoolExecutor(
+        workers, initializer=_follow_parent, initargs=(os.getpid(),), env=_ONE_THREAD | _NO_RESTARTS
+    )
+    try:
+        yield pool
+    except BaseException as error:
+        pool.shutdown(kill_workers=True)
+        if isinstance(error, BrokenExecutor):
+            raise FanstyleError(
+                "A worker was killed, perhaps for lack of memory. Finished work is kept: "
+                "run the command again, with fewer --workers."
+            ) from error
+        raise
+    pool.shutdown()
+
+
+@contextmanager
+def _blocked_interrupts() -> Iterator[None]:
+    """Workers inherit this, so Ctrl-C prints no traceback from one that is still starting."""
+    if sys.platform == "win32":  # which has no signal masks
+        yield
+        return
+    resource_tracker.ensure_running()  # or the first worker would start it, which lifts the block
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _follow_parent(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and die with it: its lock no longer protects what a worker writes."""
+
+    def watch() -> None:
+        _await_end(parent)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _await_end(parent: int) -> None:
+    if (
+        sys.platform == "win32"
+    ):  # where `getppid` never changes, and may name a virtual environment's launcher
+        import _winapi
+
+        with suppress(OSError):  # it has ended already
+            _winapi.WaitForSingleObject(
+                _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent), _winapi.INFINITE
+            )
+    else:
+        while os.getppid() == parent:
+            time.sleep(0.05)
+
+
+current_cluster: ContextVar[Executor | None] = ContextVar("current_cluster", default=None)
+
+_CONNECT_SECONDS = 10
+_WORKER_SECONDS = 60
+
+
+@contextmanager
+def on_cluster(scheduler: str | None, shared: Path | None = None) -> Iterator[None]:
+    """Within this, work goes to the scheduler, if one is given. Workers must see the folder `shared`."""
+    if scheduler is None:
+        yield
+        return
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise FanstyleError(
+            "--scheduler needs Dask. In fanstyle's folder, run: pip install '.[cluster]'"
+        ) from None
+    try:
+        client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise FanstyleError(
+            f"No Dask scheduler answers at {scheduler} ({error}). Start one with `dask scheduler`, "
+            "and give its address, such as tcp://127.0.0.1:8786."
+        ) from None
+    with client:
+        _require_workers(client, scheduler)
+        if shared:
+            _require_shared(client, shared)
+        token = current_cluster.set(client.get_executor(pure=False))
+        try:
+            yield
+        except (KilledWorker, CancelledError) as error:
+            raise FanstyleError(
+                f"The cluster lost a unit of work for good ({error}). Finished work is kept: check the "
+                "scheduler and the workers' memory, and run the command again."
+            ) from None
+        finally:
+            current_cluster.reset(token)
+
+
+def _require_workers(client: Any, scheduler: str) -> None:
+    try:
+        client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+    except TimeoutError:
+        raise FanstyleError(
+            f"{scheduler} has no workers. Start some with `dask worker {scheduler}`."
+        ) from None
+
+
+def _require_shared(client: Any, shared: Path) -> None:
+    """A worker with a folder of its own at that path would write where no one reads."""
+    proof = shared / f".{uuid4().hex}.partial"
+    proof.touch()
+    try:
+        blind = [worker for worker, sees in client.run(proof.exists).items() if not sees]
+    finally:
+        proof.unlink()
+    if blind:
+        raise FanstyleError(f"The worker {blind[0]} does not see {shared}. Mount it there at the same path.")

@@ -1,0 +1,1 @@
+"""Tokens, languages and hashes of text."""

@@ -1,0 +1,26 @@
+"""Hashes of a text's runs of words. Stored sketches are made of them, so they must never change."""
+
+import re
+import zlib
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fanstyle.core.text.tokens import MARK
+
+_WORD = re.compile(rf"[\u3040-\u9fff]|(?:[^\W\u3040-\u9fff]++|{MARK})+")
+_ASCII_WORDS = bytes(code if _WORD.match(chr(code)) else ord(" ") for code in range(256))
+ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def shingles_of(text: str, length: int) -> NDArray[np.uint64]:
+    """Without regard to case and punctuation. A text of fewer than `length` words has none."""
+    if text.isascii():
+        words = text.lower().encode().translate(_ASCII_WORDS).split()
+    else:
+        words = " ".join(_WORD.findall(text.lower())).encode().split()
+    hashes = np.fromiter(map(zlib.crc32, words), np.uint64, len(words))
+    shingles = np.zeros(max(0, len(words) - length + 1), np.uint64)
+    for offset in range(length):
+        shingles = (shingles + hashes[offset : offset + len(shingles)]) * ODD_MULTIPLIER
+    return shingles

@@ -1,0 +1,64 @@
+"""Recognises the copies of texts that are no longer kept, from a salted sample of their runs of words."""
+
+import base64
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fanstyle.core.digests import digest
+from fanstyle.core.storage.files import Row
+from fanstyle.core.text.shingles import ODD_MULTIPLIER, shingles_of
+
+_SHINGLE_WORDS = 8  # with six, unrelated stories that are full of stock phrases pass for copies
+# All the runs could be chained into the text again. So at most a quarter of them are kept.
+_SAMPLED_BELOW = 2**62
+_MOST_SAMPLES = 512
+_LEAST_MATCHES = 6
+_SHARE_OF_LONGER = 0.4
+# One chapter of the text, or a collection around it. A disclaimer that both have is too short to count.
+_SHARE_OF_SHORTER, _LEAST_PART = 0.7, 100
+
+
+class Sketches:
+    """A sketch holds how many distinct runs a text has, and the smallest of their hashes."""
+
+    def __init__(self, salt: str, stored: Iterable[Row] = ()) -> None:
+        self.stored: list[Row] = []
+        self._salt = np.uint64(int(digest(salt), 16))
+        self._samples: list[NDArray[np.uint64]] = []
+        self._holders: dict[int, list[int]] = defaultdict(list)
+        for sketch in stored:
+            self.add(sketch)
+
+    def sketch(self, text: str) -> Row:
+        hashes = self._hashes(text)
+        sample = hashes[hashes < _SAMPLED_BELOW][:_MOST_SAMPLES].astype("<u8")
+        return {"runs": len(hashes), "sample": base64.b64encode(sample.tobytes()).decode()}
+
+    def add(self, sketch: Row) -> None:
+        sample = np.frombuffer(base64.b64decode(sketch["sample"]), "<u8")
+        for value in sample.tolist():
+            self._holders[value].append(len(self.stored))
+        self._samples.append(sample)
+        self.stored.append(sketch)
+
+    def copied_in(self, text: str) -> list[int]:
+        """The places in `stored` of the texts of which this one is a copy, in whole or in part."""
+        hashes = self._hashes(text)
+        sampled = hashes[hashes < _SAMPLED_BELOW]
+        matches = Counter(place for value in sampled.tolist() for place in self._holders.get(value, ()))
+        found = []
+        for place, count in sorted(matches.items()):
+            # Each text's share is read off its own hashes up to the sketch's last, where all are known.
+            sample, runs = self._samples[place], self.stored[place]["runs"]
+            shares = count / len(sample), count / np.count_nonzero(sampled <= sample[-1])
+            is_part = max(shares) >= _SHARE_OF_SHORTER and shares[0] * runs >= _LEAST_PART
+            if count >= _LEAST_MATCHES and (min(shares) >= _SHARE_OF_LONGER or is_part):
+                found.append(place)
+        return found
+
+    def _hashes(self, text: str) -> NDArray[np.uint64]:
+        salted = (shingles_of(text, _SHINGLE_WORDS) ^ self._salt) * ODD_MULTIPLIER
+        return np.unique((salted ^ (salted >> np.uint64(32))) * ODD_MULTIPLIER)
