@@ -87,8 +87,7 @@ def test_prose_is_scored_apart_from_the_chapters(tmp_path):
 
 def test_a_retrained_model_learns_a_new_kind_of_note(tmp_path, monkeypatch):
     monkeypatch.setattr(fit, "_RECOMBINED", 25)
-    for module in ("notes.fitting", "training"):
-        monkeypatch.setattr(f"fanstyle.cleaning.{module}.FOLDS", 2)
+    monkeypatch.setattr(fit, "FOLDS", 2)
     chapter = {"paragraphs": ["Zorb had quenched his vlimmer.", *BODY], "labels": ["note", *STORY]}
     path = labelled(tmp_path, *(chapter | {"author": f"writer{number}"} for number in range(6)))
     assert evaluate(path, CleanOptions())[0].notes_removed == 0
