@@ -22,6 +22,7 @@ def test_one_file_and_one_line_each(tmp_path):
     def add(module, code, registry, before, line):
         (package / module).write_text(code)
         listed = (package / registry).read_text("utf-8")
+        assert f"    {before}" in listed, registry
         (package / registry).write_text(
             listed.replace(f"    {before}", f"    {line}\n    {before}", 1), "utf-8"
         )
@@ -34,7 +35,13 @@ def test_one_file_and_one_line_each(tmp_path):
         '"contacts"',
         '"word_counts",',
     )
-    add("crawler/importers/toml_tables.py", toml, "crawler/importers/formats.py", '"cmcc"', '"toml_tables",')
+    add(
+        "crawler/importers/toml_tables.py",
+        toml,
+        "crawler/importers/formats.py",
+        '"corpora.cmcc"',
+        '"toml_tables",',
+    )
     add("models/ridge.py", RIDGE, "models/registry.py", '"ppm5"', '"ridge": Entry("ridge:Ridge"),')
     half = ["She walked home, and it rained on her all the way."] * 9
     text = r"\n".join([*half, "Word count: 9", *half])
