@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from fanstyle.core.text.shingles import ODD_MULTIPLIER
 from fanstyle.core.text.tokens import UNSPACED_CHARACTER
 
 Hashes = NDArray[np.uint64]
@@ -14,7 +15,6 @@ Mask = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 
 _SPACE, _LETTER, _UNSPACED, _SIGN = range(4)
-_BASE = 0x9E3779B97F4A7C15
 _KEPT_POWERS = 1 << 18
 
 
@@ -48,15 +48,6 @@ def mix(values: Hashes) -> Hashes:
     return values ^ (values >> np.uint64(29))
 
 
-def runs(hashes: Hashes, length: int) -> Hashes:
-    """A hash for each run of `length` neighbours."""
-    count = max(0, len(hashes) - length + 1)
-    combined = hashes[:count]
-    for offset in range(1, length):
-        combined = combined * np.uint64(_BASE) + hashes[offset : offset + count]
-    return combined
-
-
 @cache
 def _tables() -> tuple[NDArray[np.uint8], NDArray[np.uint16]]:
     """The kind and the lower case of each character up to U+FFFF, which stands for all that lie beyond."""
@@ -74,9 +65,9 @@ def _tables() -> tuple[NDArray[np.uint8], NDArray[np.uint16]]:
 
 
 def _powers(count: int) -> tuple[Hashes, Hashes]:
-    """Of the base, and of its inverse modulo 2^64."""
-    inverse = pow(_BASE, -1, 2**64)
-    return np.full(count, _BASE, np.uint64).cumprod(), np.full(count, inverse, np.uint64).cumprod()
+    """Of the multiplier, and of its inverse modulo 2^64."""
+    inverse = pow(int(ODD_MULTIPLIER), -1, 2**64)
+    return np.full(count, ODD_MULTIPLIER).cumprod(), np.full(count, inverse, np.uint64).cumprod()
 
 
 @cache

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from fanstyle.cleaning.word_hashes import Words, mix, runs
+from fanstyle.cleaning.word_hashes import Words, mix
 from fanstyle.core.storage.files import Row
+from fanstyle.core.text.shingles import rolling_hashes
 
 FINGERPRINTS = pa.schema(
     [
@@ -34,7 +35,7 @@ def fingerprint(text: str) -> Row | None:
     words = np.concatenate([block.hashes[block.is_word] for block in map(Words, _blocks(text))])
     if len(words) < _LEAST_WORDS:
         return None
-    shingles = np.sort(mix(runs(words, _SHINGLE_WORDS)))
+    shingles = np.sort(mix(rolling_hashes(words, _SHINGLE_WORDS)))
     distinct = 1 + int(np.count_nonzero(shingles[1:] != shingles[:-1]))
     bins = np.arange(_BINS, dtype=np.uint64)
     width = np.uint64(2**64 // _BINS)

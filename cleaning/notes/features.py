@@ -13,8 +13,9 @@ import numpy as np
 
 from fanstyle.cleaning.notes.signatures import PenName
 from fanstyle.cleaning.typography import plain_punctuation
-from fanstyle.cleaning.word_hashes import Floats, Hashes, Mask, Positions, Words, mix, runs
+from fanstyle.cleaning.word_hashes import Floats, Hashes, Mask, Positions, Words, mix
 from fanstyle.core.records.stories import Story
+from fanstyle.core.text.shingles import rolling_hashes
 
 if TYPE_CHECKING:
     from fanstyle.cleaning.draft import ChapterDraft
@@ -154,7 +155,7 @@ class Wording:
         inner = words.initials[1:] != ord("\n")
         hashes = [
             tokens,
-            runs(tokens, 2)[inner],
+            rolling_hashes(tokens, 2)[inner],
             words.span_hashes(starts, starts + _STEM) + _PREFIX,
             words.span_hashes(stops - 2, stops) + _SUFFIX,
         ]
@@ -176,7 +177,7 @@ class Wording:
         names, known, kinds, may_be_known = _cue_table()
         counts = np.zeros(len(names) * self.count)
         for length in range(1, _LONGEST_CUE + 1):
-            hashes = runs(self._words.hashes, length)
+            hashes = rolling_hashes(self._words.hashes, length)
             at = np.flatnonzero(may_be_known[_slots(hashes, _CUE_TABLE_BITS)] & ~self._spoken[: len(hashes)])
             found = np.searchsorted(known, hashes[at]) % len(known)
             hit = known[found] == hashes[at]
@@ -241,7 +242,7 @@ def _cue_table() -> tuple[list[str], Hashes, Positions, Mask]:
     kinds = {}
     for name, phrases in rows:
         for hashes in (Words(phrase).hashes for phrase in phrases.split("|")):
-            kinds[runs(hashes, len(hashes))[0]] = names.index(name)
+            kinds[rolling_hashes(hashes, len(hashes))[0]] = names.index(name)
     known = np.array(sorted(kinds), np.uint64)
     may_be_known = np.zeros(1 << _CUE_TABLE_BITS, bool)
     may_be_known[_slots(known, _CUE_TABLE_BITS)] = True

@@ -11,14 +11,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from fanstyle.core.text.shingles import rolling_hashes
 from fanstyle.models.invariant.function_words import FunctionWords, english_function_words, spelling
 from fanstyle.models.invariant.passages import PASSAGE_TOKENS, Numbers, Passages
 from fanstyle.models.invariant.views import BLOCKS, Block, Symbols, symbols_of
 
 Codes = NDArray[np.uint64]
 Matrix = NDArray[np.float32]
-
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Vocabulary:
@@ -34,7 +33,7 @@ class Vocabulary:
         self.emphasis = np.ones(len(self.features), np.float32)
         for block in BLOCKS:
             own = members[block.view, block.n]
-            codes = run_codes(codes_of(symbol for _, symbols in own for symbol in symbols), block.n)
+            codes = rolling_hashes(codes_of(symbol for _, symbols in own for symbol in symbols), block.n)
             columns = np.array([column for column, _ in own], np.intp)
             self.blocks[block] = pa.array(codes[:: block.n]), columns
             self.emphasis[columns] = block.emphasis
@@ -96,7 +95,7 @@ class Views:
         if not of_types.all():
             shown = (of_types != 0)[tokens]
             tokens, rows = tokens[shown], rows[shown]
-        codes = run_codes(of_types[tokens], block.n)
+        codes = rolling_hashes(of_types[tokens], block.n)
         starts = np.flatnonzero(rows[: len(codes)] == rows[block.n - 1 :])
         return codes[starts], rows[starts], starts, tokens
 
@@ -104,15 +103,6 @@ class Views:
 def codes_of(symbols: Iterable[str]) -> Codes:
     """The same on every machine; 0 for the empty symbol."""
     return np.fromiter(map(_code, symbols), np.uint64)
-
-
-def run_codes(codes: Codes, n: int) -> Codes:
-    """A code for each `n` consecutive ones."""
-    count = max(0, len(codes) - n + 1)
-    runs = codes[:count]
-    for offset in range(1, n):
-        runs = runs * _MULTIPLIER + codes[offset : offset + count]
-    return runs
 
 
 def group_means(vectors: csr_array | Matrix, groups: Numbers) -> Matrix:

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from fanstyle.models.invariant.features import codes_of, run_codes
+from fanstyle.core.text.shingles import rolling_hashes
+from fanstyle.models.invariant.features import codes_of
 from fanstyle.models.invariant.function_words import spelling
 from fanstyle.models.invariant.passages import Passages, is_word
 
@@ -19,7 +20,7 @@ _LEAST_MATCHES, _LEAST_SHARE, _CERTAIN_MATCHES = 2, 0.02, 30
 def fingerprints(passages: Passages) -> Fingerprints:
     """Hashes of one in 128 runs of ten words, whatever their case, punctuation and line breaks."""
     codes = codes_of(map(spelling, passages.types))[passages.tokens]
-    runs = run_codes(codes[passages.where(is_word)], _WORDS)
+    runs = rolling_hashes(codes[passages.where(is_word)], _WORDS)
     return np.unique((runs[runs % _ONE_IN == 0] >> 32).astype(np.uint32))
 
 

@@ -1,4 +1,4 @@
-"""Hashes of a text's runs of words. Stored sketches are made of them, so they must never change."""
+"""Hashes of a text's runs of words. Stored sketches and models are made of them, so they must never change."""
 
 import re
 import zlib
@@ -19,8 +19,13 @@ def shingles_of(text: str, length: int) -> NDArray[np.uint64]:
         words = text.lower().encode().translate(_ASCII_WORDS).split()
     else:
         words = " ".join(_WORD.findall(text.lower())).encode().split()
-    hashes = np.fromiter(map(zlib.crc32, words), np.uint64, len(words))
-    shingles = np.zeros(max(0, len(words) - length + 1), np.uint64)
-    for offset in range(length):
-        shingles = (shingles + hashes[offset : offset + len(shingles)]) * ODD_MULTIPLIER
-    return shingles
+    return rolling_hashes(np.fromiter(map(zlib.crc32, words), np.uint64, len(words)), length) * ODD_MULTIPLIER
+
+
+def rolling_hashes(hashes: NDArray[np.uint64], length: int) -> NDArray[np.uint64]:
+    """A polynomial hash for each run of `length` neighbours."""
+    count = max(0, len(hashes) - length + 1)
+    combined = hashes[:count]
+    for offset in range(1, length):
+        combined = combined * ODD_MULTIPLIER + hashes[offset : offset + count]
+    return combined
