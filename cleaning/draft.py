@@ -1,4 +1,4 @@
-"""Spans of raw text that cleaning leaves out."""
+"""A story while it is cleaned: its lines, and the spans that the passes mark for removal."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -8,8 +8,10 @@ from itertools import accumulate
 
 from fanstyle.cleaning.notes.markers import opens_with_marker
 from fanstyle.cleaning.notes.model import NoteModel
-from fanstyle.cleaning.repair import Repaired
-from fanstyle.core.records.stories import OWN_SOURCES, Chapter, Story
+from fanstyle.cleaning.repair import UNPARSED_SOURCES, Repaired
+from fanstyle.core.records.stories import Chapter, Story
+
+NOTE_REASONS = frozenset({"note", "disclaimer"})
 
 
 @dataclass(frozen=True, order=True)
@@ -39,19 +41,13 @@ def merged(removals: Iterable[Removal]) -> list[Removal]:
     return apart
 
 
-NOTE_REASONS = frozenset({"note", "disclaimer"})
-
-# No importer has parsed these as HTML. In the other sources, a tag in the text is one that the author typed.
-_UNPARSED_SOURCES = (*OWN_SOURCES, "ao3scraper")
-
-
 class ChapterDraft:
     """A chapter's lines, and what is to be removed from them."""
 
     def __init__(self, raw: Chapter) -> None:
         self.raw = raw
         self.rules = frozenset(raw.rules)
-        self._repaired = Repaired(raw.text, may_be_html=raw.source in _UNPARSED_SOURCES)
+        self._repaired = Repaired(raw.text, may_be_html=raw.source in UNPARSED_SOURCES)
         self.text = self._repaired.text
         self.lines = self.text.split("\n")
         # What is left of each line that is neither blank nor removed, by its number.

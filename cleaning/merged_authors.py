@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from fanstyle.core.storage.pseudonyms import author_pseudonym
+from fanstyle.core.storage.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -38,3 +39,9 @@ class MergedAuthors:
     @cached_property
     def _numbers(self) -> dict[str, int]:
         return {account: number for number, group in enumerate(self.groups) for account in group}
+
+
+def accounts_behind(workspace: Workspace, pseudonyms: Iterable[str]) -> set[str]:
+    """Merged accounts share one pseudonym, which then stands for all of them."""
+    recorded = workspace.state().get("clean", {}).get("options", {}).get("merged_authors")
+    return MergedAuthors(**recorded).accounts_behind(pseudonyms) if recorded else set()

@@ -8,6 +8,11 @@ from html.entities import html5
 from html.parser import HTMLParser
 from itertools import accumulate
 
+from fanstyle.core.records.stories import OWN_SOURCES
+
+# No importer has parsed these as HTML. In the other sources, a tag in the text is one that the author typed.
+UNPARSED_SOURCES = (*OWN_SOURCES, "ao3scraper")
+
 Edit = tuple[int, int, str]  # a span, and what replaces it
 
 _BLOCKS = (

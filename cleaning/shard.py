@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from fanstyle.cleaning.dedup.minhash import FINGERPRINTS
 from fanstyle.cleaning.notes.model import load_model
 from fanstyle.cleaning.options import CleanOptions
-from fanstyle.cleaning.rows import Tables, story_rows
+from fanstyle.cleaning.story import Tables, story_rows
 from fanstyle.core.digests import digest
 from fanstyle.core.records.stories import Story
 from fanstyle.core.storage.files import Row, replacing

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from fanstyle.cleaning.notes.features import BUCKET_BITS, NgramWeights, Wording
-from fanstyle.cleaning.notes.screen import Screen
+from fanstyle.cleaning.notes.prose_filter import ProseFilter
 from fanstyle.cleaning.word_hashes import Floats
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.storage.files import replacing
@@ -25,9 +25,9 @@ _OPENING = b'{"features_version":'
 @dataclass(frozen=True, eq=False)
 class NoteModel:
     wording: NgramWeights  # that a paragraph of fan fiction is a note
-    weights: dict[str, float]  # of the features in boundaries.py
+    weights: dict[str, float]  # of the features in crf.py
     threshold: float
-    screen: Screen
+    prose_filter: ProseFilter
 
     def odds(self, wording: Wording) -> Floats:
         """For each paragraph, the log-odds that it is a note, from its words alone."""
@@ -40,9 +40,9 @@ class NoteModel:
             "weights": self.weights,
             **_stored("wording", self.wording),
             "screen": {
-                "weights": self.screen.weights,
-                **_stored("address", self.screen.address),
-                **_stored("genre", self.screen.genre),
+                "weights": self.prose_filter.weights,
+                **_stored("address", self.prose_filter.address),
+                **_stored("genre", self.prose_filter.genre),
             },
         }
         with replacing(path) as draft:
@@ -75,13 +75,17 @@ def _parse(data: bytes) -> NoteModel:
     content = json.loads(data)
     if content["features_version"] != FEATURES_VERSION:
         raise ValueError(f"its features have version {content['features_version']}, not {FEATURES_VERSION}")
-    # A file without a screen takes the shipped one, which fits any boundaries.
-    screen = content.get("screen") or json.loads(SHIPPED_MODEL.read_bytes())["screen"]
+    # A file without a prose filter takes the shipped one, which fits any boundaries.
+    stored = content.get("screen") or json.loads(SHIPPED_MODEL.read_bytes())["screen"]
     model = NoteModel(
         _ngram_weights("wording", content),
         _weights(content),
         float(content["threshold"]),
-        Screen(_ngram_weights("address", screen), _ngram_weights("genre", screen), _weights(screen)),
+        ProseFilter(
+            _ngram_weights("address", prose_filter),
+            _ngram_weights("genre", prose_filter),
+            _weights(prose_filter),
+        ),
     )
     if not 0 < model.threshold < 1:
         raise ValueError("its threshold does not lie between 0 and 1")

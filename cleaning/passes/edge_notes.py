@@ -6,11 +6,11 @@ from itertools import islice
 import numpy as np
 
 from fanstyle.cleaning.draft import ChapterDraft, Draft
-from fanstyle.cleaning.notes import sparing
+from fanstyle.cleaning.notes import exemptions
 from fanstyle.cleaning.notes.crf import readings
 from fanstyle.cleaning.notes.features import FIRST_REACH, Edges
 from fanstyle.cleaning.notes.markers import is_disclaimer, kind_of_note
-from fanstyle.cleaning.notes.screen import runs_of
+from fanstyle.cleaning.notes.prose_filter import runs_of
 from fanstyle.cleaning.notes.signatures import PenName, bare_letters
 from fanstyle.cleaning.word_hashes import Floats, Mask
 
@@ -19,7 +19,7 @@ _MARGIN = 3  # paragraphs of story that must be in view beyond a cut
 _DOUBT = 0.03  # that one of those is a note, above which the model looks further
 _WORDS_PER_CUE = 30
 _ADDRESSED = 0.5  # log-odds
-_DOUBTFUL_WORDS = 50  # a longer block must pass the screen by a wider margin
+_DOUBTFUL_WORDS = 50  # a longer block must pass the prose filter by a wider margin
 _MARGIN_FOR_SIZE = 1.5
 _BEYOND_DOUBT = 0.95
 _OUTERMOST = 2  # paragraphs at each end, where a plain disclaimer or credit needs no model
@@ -64,7 +64,7 @@ def _outside_story(chapter: ChapterDraft, draft: Draft) -> list[int]:
         found = readings(edges, odds)
         weights = np.array([model.weights.get(name, 0.0) for name in found.names])
         probabilities = found.note_probabilities(weights)
-        outside = _screened(edges, odds, probabilities, draft)
+        outside = _filtered(edges, odds, probabilities, draft)
         may_go_on = outside.any() and (probabilities[reach - _MARGIN : reach + _MARGIN] > _DOUBT).any()
         if edges.is_whole or reach >= _FARTHEST_REACH or not may_go_on:
             break
@@ -75,29 +75,31 @@ def _outside_story(chapter: ChapterDraft, draft: Draft) -> list[int]:
         return []
     if outside.any():
         is_doubtful = probabilities < 2 * draft.threshold
-        outside &= ~(sparing.verse(edges, odds) | sparing.first_words(edges, odds, is_doubtful))
+        outside &= ~(exemptions.verse(edges, odds) | exemptions.first_words(edges, odds, is_doubtful))
     return [edges.numbers[index] for index in np.flatnonzero(outside)]
 
 
-def _screened(edges: Edges, odds: Floats, probabilities: Floats, draft: Draft) -> Mask:
-    screen, threshold = draft.model.screen, draft.threshold
+def _filtered(edges: Edges, odds: Floats, probabilities: Floats, draft: Draft) -> Mask:
+    prose_filter, threshold = draft.model.prose_filter, draft.threshold
     outside = probabilities > threshold
     if not outside.any():
         return outside
-    is_usual = screen.is_fan_fiction(edges.wording, ~outside)
-    screened = None
+    is_usual = prose_filter.is_fan_fiction(edges.wording, ~outside)
+    filtered = None
     for index, block in enumerate(runs_of(outside)):
         size = edges.wording.words[block].sum() / _DOUBTFUL_WORDS
         if not is_usual or (size > 1 and probabilities[block].max() < _BEYOND_DOUBT):
-            screened = screened or screen.blocks(edges, odds, probabilities, threshold)
+            filtered = filtered or prose_filter.blocks(edges, odds, probabilities, threshold)
             least = np.log(threshold / (1 - threshold)) + _MARGIN_FOR_SIZE * np.log(max(1, size))
-            is_note = screen.odds(screened[index][1]) > least
-            outside[block] = is_note and ~sparing.essay(edges, screen, block)
-        outside[block] &= ~(sparing.story(edges, odds, block) | sparing.foreign_story(edges, odds, block))
+            is_note = prose_filter.odds(filtered[index][1]) > least
+            outside[block] = is_note and ~exemptions.essay(edges, prose_filter, block)
+        outside[block] &= ~(
+            exemptions.story(edges, odds, block) | exemptions.foreign_story(edges, odds, block)
+        )
     return outside
 
 
 def _to_readers(edges: Edges, draft: Draft) -> Mask:
     cues = edges.wording.fiction_cues + edges.wording.cues["posting"]
-    is_addressed = draft.model.screen.address.odds(edges.wording) > _ADDRESSED
+    is_addressed = draft.model.prose_filter.address.odds(edges.wording) > _ADDRESSED
     return (edges.paragraphs["marker"] > 0) | (is_addressed & (cues * _WORDS_PER_CUE > edges.wording.words))

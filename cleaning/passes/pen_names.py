@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from fanstyle.cleaning.draft import Draft, Removal
-from fanstyle.cleaning.notes.mentions import Line, Mention
+from fanstyle.cleaning.notes.name_mentions import Line, Mention
 from fanstyle.cleaning.notes.signatures import PenName, bare_letters
 
 _LONGEST_LINE = 90

@@ -12,7 +12,7 @@ from fanstyle.cleaning.draft import Draft
 from fanstyle.cleaning.notes.crf import Readings, readings
 from fanstyle.cleaning.notes.features import BUCKET_BITS, FIRST_REACH, Edges, NgramWeights, Wording, readable
 from fanstyle.cleaning.notes.model import WORDING_UNIT, NoteModel, is_model_file, load_model
-from fanstyle.cleaning.notes.screen import Screen
+from fanstyle.cleaning.notes.prose_filter import ProseFilter
 from fanstyle.cleaning.passes import BEFORE_MODEL, run_passes
 from fanstyle.cleaning.training.augmentation import Passage, disguise, excerpt, invented_passages, recombine
 from fanstyle.cleaning.training.evaluation import Score, Tally, scores, tally
@@ -22,6 +22,21 @@ from fanstyle.core.digests import digest, seeded
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.progress import progress
 from fanstyle.core.text.tokens import count_words
+
+FOLDS = 5
+
+_FOLD_SEED = 0
+_RECOMBINED = 160  # chapters in each fold
+_RECOMBINED_WEIGHT = 0.25
+_WORDING_C = 30.0
+_PENALTY = 3.0
+_PROSE_PARAGRAPHS = 6  # of each text of prose, for the prose filter's n-grams
+_PROSE_WEIGHT = 0.25
+_FILTER_C = 0.1
+_FILTER_THRESHOLD = 0.1  # low, so that the prose filter sees more false blocks than it will meet
+_THRESHOLDS = np.arange(1, 11) / 20
+# Shares of note words left, of story words lost, and of chapters with a leak, that count as equally bad.
+_TOLERATED = np.array([0.04, 0.006, 0.06])
 
 
 def train(paths: Sequence[Path], model_path: Path) -> list[Score]:
@@ -65,27 +80,11 @@ def cross_validate(chapters: Sequence[LabelledChapter]) -> list[Score]:
     return scores(tallies)
 
 
-FOLDS = 5
-
-_FOLD_SEED = 0
-_RECOMBINED = 160  # chapters in each fold
-_RECOMBINED_WEIGHT = 0.25
-_WORDING_C = 30.0
-_PENALTY = 3.0
-_PROSE_PARAGRAPHS = 6  # of each text of prose, for the screen's n-grams
-_PROSE_WEIGHT = 0.25
-_SCREEN_C = 0.1
-_SCREEN_THRESHOLD = 0.1  # low, so that the screen sees more false blocks than it will meet
-_THRESHOLDS = np.arange(1, 11) / 20
-# Shares of note words left, of story words lost, and of chapters with a leak, that count as equally bad.
-_TOLERATED = np.array([0.04, 0.006, 0.06])
-
-
 @dataclass(frozen=True)
 class _Example:
     edges: Edges
     odds: Floats
-    screen: Screen  # its n-grams have not seen this text
+    prose_filter: ProseFilter  # its n-grams have not seen this text
     readings: Readings
     right: Floats  # the features of the labelled reading
     weight: float
@@ -102,13 +101,13 @@ def folds_by_author(chapters: Sequence[LabelledChapter]) -> list[int]:
 
 
 def fit(texts: Sequence[LabelledChapter]) -> NoteModel:
-    """With too little prose among the texts to learn a screen from, the shipped screen stays."""
+    """With too little prose among the texts to learn a prose filter from, the shipped prose filter stays."""
     chapters, prose = ([one for one in texts if one.is_prose == kind] for kind in (False, True))
     passages = invented_passages()
     folds = [*folds_by_author(chapters), *(number % FOLDS for number in range(len(passages)))]
     prose_folds = folds_by_author(prose)
-    learns_screen = len(set(prose_folds)) == FOLDS
-    if not learns_screen:
+    learns_filter = len(set(prose_folds)) == FOLDS
+    if not learns_filter:
         prose, prose_folds = [], []
     paragraphs = _Paragraphs(chapters, passages, prose, folds + prose_folds)
     examples, prose_examples = [], []
@@ -128,9 +127,9 @@ def fit(texts: Sequence[LabelledChapter]) -> NoteModel:
         prose_examples += [example for one in unseen if (example := _example(one, model, _PROSE_WEIGHT))]
     weights = _fit_boundaries(examples).round(3)
     model = paragraphs.fit()
-    if learns_screen:
-        screen = replace(model.screen, weights=_fit_screen(examples + prose_examples, weights))
-        model = replace(model, screen=screen)
+    if learns_filter:
+        prose_filter = replace(model.prose_filter, weights=_fit_filter(examples + prose_examples, weights))
+        model = replace(model, prose_filter=prose_filter)
     return replace(
         model,
         weights=dict(zip(examples[0].readings.names, weights.tolist(), strict=True)),
@@ -166,10 +165,12 @@ class _Paragraphs:
         """A model that has only its n-gram weights so far."""
         seen = self._folds != without_fold
         if self._is_prose.any():
-            screen = Screen(self._regress(seen, self._is_note), self._regress(seen, self._is_prose), {})
+            prose_filter = ProseFilter(
+                self._regress(seen, self._is_note), self._regress(seen, self._is_prose), {}
+            )
         else:
-            screen = load_model().screen
-        return NoteModel(self._regress(seen & ~self._is_prose, self._is_note), {}, 0.5, screen)
+            prose_filter = load_model().prose_filter
+        return NoteModel(self._regress(seen & ~self._is_prose, self._is_note), {}, 0.5, prose_filter)
 
     def _regress(self, seen: Mask, outcome: Mask) -> NgramWeights:
         regression = LogisticRegression(
@@ -206,7 +207,7 @@ def _example(chapter: LabelledChapter, model: NoteModel, weight: float) -> _Exam
     notes, story = (edges.wording.words * np.isin(in_view, some) for some in (LEAKING_LABELS, "story"))
     paragraphs = zip(chapter.paragraphs, chapter.labels, strict=True)
     all_story = sum(count_words(text) for text, label in paragraphs if label == "story")
-    return _Example(edges, odds, model.screen, found, right, weight, notes, story, all_story)
+    return _Example(edges, odds, model.prose_filter, found, right, weight, notes, story, all_story)
 
 
 def _block_length(labels: list[str]) -> int:
@@ -233,17 +234,17 @@ def _fit_boundaries(examples: list[_Example]) -> Floats:
     return best
 
 
-def _fit_screen(examples: list[_Example], boundaries: Floats) -> dict[str, float]:
+def _fit_filter(examples: list[_Example], boundaries: Floats) -> dict[str, float]:
     rows, is_note, weights = [], [], []
     for one in examples:
         probabilities = one.readings.note_probabilities(boundaries)
-        for block, features in one.screen.blocks(one.edges, one.odds, probabilities, _SCREEN_THRESHOLD):
+        for block, features in one.prose_filter.blocks(one.edges, one.odds, probabilities, _FILTER_THRESHOLD):
             rows.append(features)
             is_note.append(one.note_words[block].any())
             weights.append(one.weight)
     if len(set(is_note)) < 2:
         return {"block": 1.0}  # the boundaries were never wrong, so every block passes
-    regression = LogisticRegression(C=_SCREEN_C, fit_intercept=False, solver="newton-cholesky")
+    regression = LogisticRegression(C=_FILTER_C, fit_intercept=False, solver="newton-cholesky")
     regression.fit([list(row.values()) for row in rows], is_note, weights)
     return dict(zip(rows[0], regression.coef_[0].round(3).tolist(), strict=True))
 

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from fanstyle.api.attributing import attribute, fit_background
     from fanstyle.api.benchmarking import benchmark, load_encoder, report
+    from fanstyle.api.cleaning import clean, evaluate_cleaner, show_cleaning, train_cleaner
     from fanstyle.api.collecting import crawl, download_classics, import_, plan
-    from fanstyle.api.corpus import clean, evaluate_cleaner, show_cleaning, sql, stats, train_cleaner
+    from fanstyle.api.corpus import sql, stats
     from fanstyle.api.forgetting import forget
     from fanstyle.api.repairing import repair
     from fanstyle.api.sampling import count, sample, sweep
@@ -48,6 +49,7 @@ __all__ = [
 _HOMES = (
     "core.errors",
     "api.attributing",
+    "api.cleaning",
     "api.collecting",
     "api.corpus",
     "api.benchmarking",

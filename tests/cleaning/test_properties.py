@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from fanstyle.cleaning.notes.model import load_model
 from fanstyle.cleaning.options import CleanOptions
 from fanstyle.cleaning.repair import Repaired
-from fanstyle.cleaning.rows import story_rows
+from fanstyle.cleaning.story import story_rows
 from fanstyle.cleaning.typography import normalise
 from fanstyle.core.text.tokens import TOKEN, count_words
 from tests.cleaning.hostile import HOSTILE

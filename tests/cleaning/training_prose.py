@@ -1,4 +1,4 @@
-"""Writes the prose without notes that the shipped model's screen learns from.
+"""Writes the prose without notes that the shipped model's prose filter learns from.
 
 python -m tests.cleaning.training_prose SHARED_DATA prose.jsonl
 fanstyle clean --train SHARED_DATA/cleaning/chapters.jsonl --train prose.jsonl --model model.json

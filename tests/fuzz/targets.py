@@ -23,7 +23,7 @@ from scrapy.http import Response
 import fanstyle
 from fanstyle.cleaning.notes.model import load_model
 from fanstyle.cleaning.options import CleanOptions
-from fanstyle.cleaning.rows import story_rows
+from fanstyle.cleaning.story import story_rows
 from fanstyle.cleaning.training.evaluation import evaluate
 from fanstyle.core.decoding import decode, decode_lines
 from fanstyle.core.errors import FanstyleError

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from fanstyle.cleaning.notes.model import load_model
 from fanstyle.cleaning.options import CleanOptions
-from fanstyle.cleaning.rows import story_rows
+from fanstyle.cleaning.story import story_rows
 from fanstyle.core.records.stories import Chapter, Story
 from fanstyle.core.storage.shards import raw_shards
 from fanstyle.core.storage.workspace import Workspace

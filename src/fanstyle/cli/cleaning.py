@@ -16,6 +16,7 @@ from fanstyle.core.errors import FanstyleError
 
 if TYPE_CHECKING:
     from fanstyle.cleaning.audit import MarkedChapter
+    from fanstyle.cleaning.run import Cleaned
     from fanstyle.cleaning.training.evaluation import Score
 
 
@@ -68,10 +69,14 @@ def clean(
             workers=workers,
             scheduler=scheduler,
         )
-        say(
-            f"Kept {counted(cleaned.stories, 'story', 'stories')} and dropped {cleaned.dropped:,} "
-            f"({counted(cleaned.shards_cleaned, 'shard')} cleaned, {cleaned.shards_standing:,} up to date)."
-        )
+        print_cleaned(cleaned)
+
+
+def print_cleaned(cleaned: Cleaned) -> None:
+    say(
+        f"Kept {counted(cleaned.stories, 'story', 'stories')} and dropped {cleaned.dropped:,} "
+        f"({counted(cleaned.shards_cleaned, 'shard')} cleaned, {cleaned.shards_standing:,} up to date)."
+    )
 
 
 def _print_marked(chapters: list[MarkedChapter]) -> None:

@@ -158,8 +158,8 @@ def test_notes_can_be_kept():
     assert chapter.text.splitlines() == lines
 
 
-def test_a_model_file_without_a_screen_takes_the_shipped_one(tmp_path):
+def test_a_model_file_without_a_filter_takes_the_shipped_one(tmp_path):
     content = json.loads(SHIPPED_MODEL.read_bytes())
     del content["screen"]
     (tmp_path / "released.json").write_text(json.dumps(content))
-    assert load_model(tmp_path / "released.json").screen.weights == load_model().screen.weights
+    assert load_model(tmp_path / "released.json").prose_filter.weights == load_model().prose_filter.weights

@@ -17,7 +17,7 @@ def test_training_gives_the_shipped_model(shared_data, tmp_path):
     model, shipped = fit(chapters + read_labelled(tmp_path / "prose.jsonl")), load_model()
     cause = "features or passes have changed: train it again"
     assert model.weights == pytest.approx(shipped.weights, abs=0.1), cause
-    assert model.screen.weights == pytest.approx(shipped.screen.weights, abs=0.1), cause
+    assert model.prose_filter.weights == pytest.approx(shipped.prose_filter.weights, abs=0.1), cause
     assert abs(model.wording.buckets - shipped.wording.buckets).max() <= 0.1, cause
 
 

@@ -1,4 +1,4 @@
-"""Hashes of a text's runs of words. Stored sketches and models are made of them, so they must never change."""
+"""Hashes of a text's runs of words. Stored sketches and models hold them, so they must never change."""
 
 import re
 import zlib

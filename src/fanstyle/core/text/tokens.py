@@ -1,4 +1,4 @@
-"""Tokens and chunks, the units of every size (Bischoff et al., section 4.1)."""
+"""Tokens and chunks, the units of every size (Bischoff et al., section 4.1), and quotation marks."""
 
 from __future__ import annotations
 
@@ -36,6 +36,9 @@ WORD = rf"{LETTERS}(?:['’]{LETTERS})*|{_UNSPACED_WORD}"
 TOKEN = re.compile(rf"{WORD}|\d+|\S")
 UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+# Any single quote but the apostrophe inside a word.
+_SINGLE_QUOTE = re.compile(rf"['‘’](?:(?<![\w{MARKS}].)|(?!\w))")
+_DOUBLE_QUOTE = re.compile("[“”„]")
 _LEAST_FOR_ARRAYS = 500  # characters; on longer texts, arrays count twenty times as fast as TOKEN
 
 
@@ -69,6 +72,10 @@ def is_chunk(text: str, size: int) -> bool:
     """Whether it has `size` tokens, as they are counted now or were in format 1, which cut at every mark."""
     format_1_token = rf"{_LETTER}+(?:['’]{_LETTER}+)*|\d+|\S"
     return count_tokens(text) == size or len(re.findall(format_1_token, text)) == size
+
+
+def fold_quotes(text: str) -> str:
+    return _SINGLE_QUOTE.sub('"', _DOUBLE_QUOTE.sub('"', text))
 
 
 def _begins_token(kinds: np.ndarray) -> np.ndarray:
@@ -114,12 +121,3 @@ def _count(flags: np.ndarray) -> int:
     import numpy as np
 
     return int(np.count_nonzero(flags))
-
-
-# Any single quote but the apostrophe inside a word.
-_SINGLE_QUOTE = re.compile(rf"['‘’](?:(?<![\w{MARKS}].)|(?!\w))")
-_DOUBLE_QUOTE = re.compile("[“”„]")
-
-
-def fold_quotes(text: str) -> str:
-    return _SINGLE_QUOTE.sub('"', _DOUBLE_QUOTE.sub('"', text))

@@ -9,7 +9,7 @@ from itertools import pairwise, starmap
 import numpy as np
 
 from fanstyle.cleaning.notes.features import Edges
-from fanstyle.cleaning.notes.screen import Screen, runs_of
+from fanstyle.cleaning.notes.prose_filter import ProseFilter, runs_of
 from fanstyle.cleaning.word_hashes import Floats, Mask
 
 _SURE = 2.0  # log-odds from the wording alone
@@ -114,10 +114,12 @@ def first_words(edges: Edges, odds: Floats, is_doubtful: Mask) -> Mask:
     return found
 
 
-def essay(edges: Edges, screen: Screen, block: slice) -> Mask:
+def essay(edges: Edges, prose_filter: ProseFilter, block: slice) -> Mask:
     """The boundaries cannot tell where a note ends and other prose begins."""
-    address, is_marked = screen.address.odds(edges.wording), edges.paragraphs["marker"] > 0
+    address, is_marked = prose_filter.address.odds(edges.wording), edges.paragraphs["marker"] > 0
     may_be_note = (address > 0) | is_marked
-    is_essay = may_be_note.sum() <= _MOST_NOTES_ON_ESSAY and screen.is_prose(edges.wording, ~may_be_note)
+    is_essay = may_be_note.sum() <= _MOST_NOTES_ON_ESSAY and prose_filter.is_prose(
+        edges.wording, ~may_be_note
+    )
     found: Mask = ((address < _SURE) & ~is_marked)[block] & is_essay
     return found

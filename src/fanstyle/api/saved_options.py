@@ -1,4 +1,4 @@
-"""The choices of `clean` that stand until the user lifts them: the rating filter and the merge tables."""
+"""The options of `clean` that are saved until the user lifts them: the rating filter and the merge tables."""
 
 import logging
 from dataclasses import replace
@@ -13,10 +13,10 @@ from fanstyle.dataset.corpus.fandom_groups import NO_TABLE, merges_for, read_aut
 
 log = logging.getLogger(__name__)
 
-_STANDING = ("ratings", "merged_fandoms", "merged_authors")
+_SAVED = ("ratings", "merged_fandoms", "merged_authors")
 
 
-def with_standing_choices(
+def with_saved_options(
     workspace: Workspace,
     options: CleanOptions,
     *,
@@ -27,7 +27,7 @@ def with_standing_choices(
     """Fill in what was not given from the earlier choices, and record the outcome in a locked workspace."""
     state = workspace.state()
     recorded = state.get("standing", state.get("clean", {}).get("options", {}))
-    earlier = options_of({name: recorded[name] for name in _STANDING if name in recorded})
+    earlier = options_of({name: recorded[name] for name in _SAVED if name in recorded})
     if earlier.ratings and not options.ratings and not lifts_ratings:
         log.warning(
             "Only the ratings %s are kept, as before. `--rating all` lifts that.", ", ".join(earlier.ratings)
@@ -39,9 +39,9 @@ def with_standing_choices(
         merged_authors=_merged_authors(workspace, merge_authors, earlier.merged_authors),
     )
     # Before the work starts, so that the choices outlast a run that is cut short.
-    if any(getattr(options, name) != getattr(earlier, name) for name in _STANDING):
+    if any(getattr(options, name) != getattr(earlier, name) for name in _SAVED):
         settings = settings_of(options)
-        workspace.record(standing={name: settings[name] for name in _STANDING if name in settings})
+        workspace.record(standing={name: settings[name] for name in _SAVED if name in settings})
     return options
 
 

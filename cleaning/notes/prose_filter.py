@@ -1,7 +1,7 @@
 """Tells a text that has notes from one that has none.
 
 The boundaries are learned on fan fiction, where whatever does not read like a story is a note. An essay or a
-news report does not read like a story either. So each block that they propose must also pass this screen,
+news report does not read like a story either. So each block that they propose must also pass this filter,
 which has learned from prose without notes what a false block looks like.
 """
 
@@ -19,7 +19,7 @@ _PLAINLY_PROSE, _PLAINLY_FICTION = 0.5, -1.0
 
 
 @dataclass(frozen=True, eq=False)
-class Screen:
+class ProseFilter:
     address: NgramWeights  # that a paragraph is a note, and neither story nor other prose
     genre: NgramWeights  # that it comes from prose without notes, and not from fan fiction
     weights: dict[str, float]  # of the features of a block
