@@ -81,11 +81,7 @@ def _parse(data: bytes) -> NoteModel:
         _ngram_weights("wording", content),
         _weights(content),
         float(content["threshold"]),
-        ProseFilter(
-            _ngram_weights("address", prose_filter),
-            _ngram_weights("genre", prose_filter),
-            _weights(prose_filter),
-        ),
+        ProseFilter(_ngram_weights("address", stored), _ngram_weights("genre", stored), _weights(stored)),
     )
     if not 0 < model.threshold < 1:
         raise ValueError("its threshold does not lie between 0 and 1")
