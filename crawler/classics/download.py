@@ -10,13 +10,15 @@ from urllib.parse import quote, urlsplit
 from fanstyle.core.errors import BadInputError, FanstyleError, SiteRefusedError, Skipped
 from fanstyle.core.progress import progress
 from fanstyle.core.storage.files import replacing, sole_writer
-from fanstyle.crawler.classics.answers import Answer
 from fanstyle.crawler.classics.catalogue import Book, read_catalogue
 from fanstyle.crawler.classics.gutenberg import Stripped, strip_book
-from fanstyle.crawler.classics.mirror import OTHER_ROUTES, Mirror
+from fanstyle.crawler.classics.mirror import OTHER_ROUTES, MirrorSpider, is_page, visit_mirror
 from fanstyle.crawler.politeness.retries import NoAnswerError
 
 log = logging.getLogger(__name__)
+
+DEFAULT_MIRROR = "https://gutenberg.pglaf.org"
+_MAIN_SITE = ("gutenberg.org", "www.gutenberg.org")
 
 
 @dataclass(frozen=True)
@@ -33,41 +35,40 @@ def download_classics(folder: Path, mirror: str | None = None) -> Downloaded:
     `SiteRefusedError` if the mirror turns the program away, and `FanstyleError` if it cannot be reached.
     """
     url, catalogue = mirror_url(mirror), read_catalogue()
+    skipped: list[Skipped] = []
     try:
         with sole_writer(folder):  # two runs would ask twice as often
             wanted = [book for book in catalogue if not _is_stored(folder / book.path)]
-            skipped = _download(wanted, folder, Mirror(url)) if wanted else ()
+            if wanted:
+                visit_mirror(url, partial(_download, wanted, folder, skipped))
     except OSError as error:
         raise FanstyleError(
             f"The books cannot be stored in {folder} ({error.strerror}). Name another folder."
         ) from None
     if len(skipped) == len(catalogue):
         raise FanstyleError(f"{url} gave none of the books. The first is {skipped[0]}. {OTHER_ROUTES}")
-    return Downloaded(len(catalogue) - len(skipped), len(wanted) - len(skipped), skipped)
+    return Downloaded(len(catalogue) - len(skipped), len(wanted) - len(skipped), tuple(skipped))
 
 
-def _download(books: Sequence[Book], folder: Path, mirror: Mirror) -> tuple[Skipped, ...]:
-    mirror.read_robots()
-    urls = {book: book_url(mirror.url, book.gutenberg_id) for book in books}
+async def _download(
+    books: Sequence[Book], folder: Path, skipped: list[Skipped], mirror: MirrorSpider
+) -> None:
+    urls = {book: book_url(mirror.visit.url, book.gutenberg_id) for book in books}
     if not any(map(mirror.allows, urls.values())):
-        raise SiteRefusedError(f"The robots.txt of {mirror.url} disallows the books. {OTHER_ROUTES}")
-    skipped = []
+        raise SiteRefusedError(f"The robots.txt of {mirror.visit.url} disallows the books. {OTHER_ROUTES}")
     with progress("Downloading books", len(books)) as bar:
         for book, url in urls.items():
             try:
-                _store(mirror.fetch(url, partial(_read_book, book)), folder / book.path)
+                _store(await mirror.fetch(url, partial(_read_book, book)), folder / book.path)
             except BadInputError as error:
                 skipped.append(Skipped(f"{book.path} ({url})", str(error)))
             bar.advance()
-    return tuple(skipped)
 
 
-def _read_book(book: Book, answer: Answer) -> Stripped:
-    if answer.is_page or not answer.body:
-        raise NoAnswerError(
-            f"the mirror sent {'a web page' if answer.body else 'nothing'} instead of the book"
-        )
-    return strip_book(answer.body, book)
+def _read_book(book: Book, body: bytes) -> Stripped:
+    if is_page(body) or not body:
+        raise NoAnswerError(f"the mirror sent {'a web page' if body else 'nothing'} instead of the book")
+    return strip_book(body, book)
 
 
 def _store(stripped: Stripped, path: Path) -> None:
@@ -82,10 +83,6 @@ def _is_stored(path: Path) -> bool:
         return path.stat().st_size > 0
     except FileNotFoundError:
         return False
-
-
-DEFAULT_MIRROR = "https://gutenberg.pglaf.org"
-_MAIN_SITE = ("gutenberg.org", "www.gutenberg.org")
 
 
 def mirror_url(given: str | None) -> str:

@@ -1,29 +1,31 @@
-"""A polite visit to a mirror: one request at a time, patient retries, and a full stop at a refusal."""
+"""The spider that fetches books from a mirror of Project Gutenberg."""
 
 import logging
-import math
-import time
-from collections.abc import Callable
+import re
+from collections.abc import Awaitable, Callable
 from itertools import count
-from typing import TypeVar
-from urllib.parse import urljoin, urlsplit
+from typing import Self, TypeVar
+from urllib.parse import urljoin
 
-from protego import Protego
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import (
+    CannotResolveHostError,
+    DownloadCancelledError,
+    DownloadConnectionRefusedError,
+    DownloadTimeoutError,
+    ResponseDataLossError,
+)
+from scrapy.http import Response
+from scrapy.robotstxt import ProtegoRobotParser
 
 from fanstyle.core.errors import BadInputError, FanstyleError, SiteRefusedError
-from fanstyle.crawler.classics.answers import Answer, UnreachableError, request
-from fanstyle.crawler.pages.errors import GoneError
-from fanstyle.crawler.politeness.pace import retry_after
-from fanstyle.crawler.politeness.retries import (
-    LONGEST_PAUSE_SECONDS,
-    REFUSALS,
-    DisallowedError,
-    Retries,
-    status_fault,
-)
+from fanstyle.crawler.pages.errors import GoneError, shows_challenge
+from fanstyle.crawler.politeness.client import Client, Engines, Host
+from fanstyle.crawler.politeness.pace import Pace, retry_after
+from fanstyle.crawler.politeness.retries import LONGEST_PAUSE_SECONDS, REFUSALS, NoAnswerError, status_fault
 from fanstyle.crawler.politeness.robots_txt import required_delay, reserved_rights, rules_in
-from fanstyle.crawler.spiders.options import is_loopback
-from fanstyle.crawler.spiders.settings import BOT_NAME, REDIRECT_MAX_TIMES
+from fanstyle.crawler.politeness.settings import BOT_NAME, DOWNLOADER_MIDDLEWARES
 
 log = logging.getLogger(__name__)
 
@@ -35,106 +37,102 @@ OTHER_ROUTES = (
 )
 ATTEMPTS = 4
 FAILURES_BEFORE_STOPPING = 3
-_LEAST_DELAY = 2.0  # seconds, as Project Gutenberg asks of robots
-_LEAST_BACK_OFF = 0.01  # on loopback, where there may be no delay to double
+MAX_BYTES = 16 * 2**20  # the longest book has one
 _ANNOUNCED_WAIT = 30
+_UNREACHABLE = (CannotResolveHostError, DownloadConnectionRefusedError, DownloadTimeoutError)
+_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!|\?xml|html|head|body|title|h1)", re.I)
+_GATE = re.compile(rb"<title[^<]*(?:captcha|not a (?:ro)?bot|are (?:a )?human|access denied|blocked)", re.I)
 
 
-class Mirror:
-    """Gaps run from the end of one answer to the next request, so the server never sees a shorter one."""
+def visit_mirror(url: str, errand: Callable[["MirrorSpider"], Awaitable[None]]) -> None:
+    """Read the mirror's robots.txt, and then run `errand`."""
+    advice = f"What was downloaded is stored. {OTHER_ROUTES}"
+    visit = Host(
+        url, Pace(url, "mirror"), attempts=ATTEMPTS, failures=FAILURES_BEFORE_STOPPING, advice=advice
+    )
+    settings = {
+        "DOWNLOADER_MIDDLEWARES": {**DOWNLOADER_MIDDLEWARES, _MirrorMiddleware: 940},
+        "DOWNLOAD_MAXSIZE": MAX_BYTES,
+        "COMPRESSION_ENABLED": False,  # a challenge must be readable before its redirect is followed
+    }
+    Engines(settings, visit=visit, errand=errand).run([MirrorSpider])
 
-    def __init__(self, url: str) -> None:
-        self.url = url
-        self.delay = 0.0 if is_loopback(url) else _LEAST_DELAY
-        self._robots = Protego.parse("")
-        self._answered = -math.inf
-        self._pause = 0.0  # before the next request only
-        self._retries = Retries(
-            server=url,
-            attempts=ATTEMPTS,
-            pages_before_stopping=FAILURES_BEFORE_STOPPING,
-            back_off=self._back_off,
-            advice=f"What was downloaded is stored. {OTHER_ROUTES}",
-        )
 
-    def read_robots(self) -> None:
-        """Comes before anything else is asked for."""
-        address = urljoin(self.url, "/robots.txt")
+def is_page(body: bytes) -> bool:
+    return _PAGE.match(body) is not None
+
+
+class MirrorSpider(Client):
+    name = "mirror"
+    errand: Callable[["MirrorSpider"], Awaitable[None]]
+
+    async def work(self) -> None:
+        address = urljoin(self.visit.url, "/robots.txt")
         try:
-            rules = self.fetch(address, lambda answer: rules_in(answer.body))
+            rules = await self.fetch(address, rules_in)
         except GoneError:
-            return  # no file, no rules (RFC 9309)
+            rules = ""  # no file, no rules (RFC 9309)
         except BadInputError as error:
             raise SiteRefusedError(
                 f"{address} cannot be read: {error}. Without it nothing may be downloaded. {OTHER_ROUTES}"
             ) from None
         if signal := reserved_rights(rules):
             raise SiteRefusedError(f"{address} asks that no model be trained ({signal}). {OTHER_ROUTES}")
-        self._robots = Protego.parse(rules)
-        self.delay = max(self.delay, required_delay(rules))
+        self.visit.robots = ProtegoRobotParser(rules.encode(), self)
+        self.visit.pace.require(required_delay(rules))
+        await self.errand(self)
 
     def allows(self, url: str) -> bool:
-        return self._robots.can_fetch(url, BOT_NAME)
+        return self.visit.robots is not None and self.visit.robots.allowed(url, BOT_NAME)
 
-    def fetch(self, url: str, read: Callable[[Answer], Found]) -> Found:
+    async def fetch(self, url: str, read: Callable[[bytes], Found]) -> Found:
         """What `read` makes of the answer. Temporary faults, its own included, are tried again."""
         attempts = count(1)
         while True:
-            with self._retries.attempt(url, next(attempts)):
-                return read(self._follow(url))
+            with self.visit.retries.attempt(url, next(attempts)):
+                response = await self.download(url)
+                if response.status in REFUSALS:
+                    raise SiteRefusedError(
+                        f"{response.url} was refused with HTTP {response.status}. {OTHER_ROUTES}"
+                    )
+                if response.status != 200:
+                    raise status_fault(response.status, "mirror")
+                return read(response.body)
 
-    def _back_off(self, failures: int) -> None:
-        self._pause = max(self._pause, max(self.delay, _LEAST_BACK_OFF) * 2**failures)
 
-    def _follow(self, url: str) -> Answer:
-        for _ in range(1 + REDIRECT_MAX_TIMES):
-            if not self.allows(url):
-                raise DisallowedError("it is disallowed by robots.txt")
-            answer = self._request(url)
-            if answer.status == 200:
-                return answer
-            if answer.status in REFUSALS:
-                raise SiteRefusedError(f"{url} was refused with HTTP {answer.status}. {OTHER_ROUTES}")
-            if answer.status not in (301, 302, 303, 307, 308):
-                raise status_fault(answer.status, "mirror")
-            url = _redirected(url, answer.headers.get("Location", ""))
-        raise BadInputError(f"it redirects more than {REDIRECT_MAX_TIMES} times")
+class _MirrorMiddleware:
+    """Stops at a challenge or a long pause, also within a chain of redirects."""
 
-    def _request(self, url: str) -> Answer:
-        self._wait()
-        try:
-            answer = request(url)
-        except UnreachableError as error:
-            if self._answered == -math.inf:  # most likely this machine is offline, so no retry would help
-                raise FanstyleError(f"{self.url} cannot be reached: {error}. {OTHER_ROUTES}") from None
-            raise
-        finally:
-            self._answered = time.monotonic()
-        if answer.is_challenge:
+    def __init__(self, visit: Host) -> None:
+        self._visit = visit
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(vars(crawler.spider)["visit"])
+
+    def process_request(self, request: Request) -> None:
+        url, seconds = self._visit.url, self._visit.pace.seconds_to_wait()
+        if seconds > LONGEST_PAUSE_SECONDS:
             raise SiteRefusedError(
-                f"{url} answered with a challenge: the mirror does not admit programs, and fanstyle does not "
-                f"pose as a browser. {OTHER_ROUTES}"
+                f"{url} asks for no request in the next {seconds / 3600:.1f} hours. {OTHER_ROUTES}"
             )
-        self._pause = retry_after(answer.headers.get("Retry-After", "").encode("latin-1"))
-        return answer
+        if seconds > max(_ANNOUNCED_WAIT, self._visit.pace.delay):
+            log.warning("%s is busy, so the next request waits %.0f s.", url, seconds)
 
-    def _wait(self) -> None:
-        gap, self._pause = max(self.delay, self._pause), 0.0
-        if gap > LONGEST_PAUSE_SECONDS:
+    def process_response(self, request: Request, response: Response) -> Response:
+        is_gate = is_page(body := response.body) and (shows_challenge(body) or _GATE.search(body))
+        if is_gate or response.headers.get("cf-mitigated") == b"challenge":
             raise SiteRefusedError(
-                f"{self.url} asks for no request in the next {gap / 3600:.1f} hours. {OTHER_ROUTES}"
+                f"{request.url} answered with a challenge: the mirror does not admit programs, and fanstyle "
+                f"does not pose as a browser. {OTHER_ROUTES}"
             )
-        if gap >= _ANNOUNCED_WAIT and gap > self.delay:
-            log.warning("%s is busy, so the next request waits %.0f s.", self.url, gap)
-        time.sleep(max(0.0, self._answered + gap - time.monotonic()))
+        self._visit.pace.pause(retry_after(response.headers.get("Retry-After")))
+        return response
 
-
-def _redirected(url: str, location: str) -> str:
-    """Only on the host that robots.txt speaks for, and so never to the main site."""
-    try:
-        target = urljoin(url, location)
-    except ValueError:
-        raise BadInputError(f"it redirects to {location!r}, which is no address") from None
-    if urlsplit(target)[:2] != urlsplit(url)[:2]:
-        raise BadInputError(f"it redirects to another site, {target}")
-    return target
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        if isinstance(exception, DownloadCancelledError):
+            raise BadInputError(f"it is larger than {MAX_BYTES >> 20} MiB, which no book is")
+        if isinstance(exception, ResponseDataLossError):
+            raise NoAnswerError("the answer was cut short")
+        if isinstance(exception, _UNREACHABLE) and self._visit.requests == 1:  # most likely offline
+            raise FanstyleError(f"{self._visit.url} cannot be reached ({exception}). {OTHER_ROUTES}")

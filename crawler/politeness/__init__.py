@@ -1,1 +1,1 @@
-"""How the crawler keeps to a site's rules: robots.txt, delays and retries."""
+"""The one HTTP client, and how it keeps to a server's rules: robots.txt, delays and retries."""

@@ -11,13 +11,11 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
 
-from fanstyle.crawler.spiders.state import Visit
-
-IS_INDEX = "is_index"  # key of a request's meta: it queries an archive's index
+from fanstyle.crawler.politeness.client import IS_INDEX, Host
 
 
-def _visit(crawler: Crawler) -> Visit:
-    visit: Visit = vars(crawler.spider)["visit"]
+def _visit(crawler: Crawler) -> Host:
+    visit: Host = vars(crawler.spider)["visit"]
     return visit
 
 
@@ -25,7 +23,7 @@ class RulesMiddleware(RobotsTxtMiddleware):
     """Applies the robots.txt that the visit read last, and stays on the host that it speaks for."""
 
     async def process_request(self, request: Request, spider: Spider | None = None) -> None:
-        if urlsplit(request.url)[:2] != urlsplit(_visit(self.crawler).order.base_url)[:2]:
+        if urlsplit(request.url)[:2] != urlsplit(_visit(self.crawler).url)[:2]:
             raise IgnoreRequest(f"it redirects to another site, {request.url}")
         await super().process_request(request)
 
@@ -44,7 +42,7 @@ class PaceMiddleware:
     async def process_request(self, request: Request) -> None:
         visit = _visit(self.crawler)
         await visit.pace.wait(is_index=request.meta.get(IS_INDEX, False))
-        visit.tally.requests += 1
+        visit.requests += 1
 
     def process_response(self, request: Request, response: Response) -> Response:
         _visit(self.crawler).pace.answered(is_index=request.meta.get(IS_INDEX, False))

@@ -1,31 +1,32 @@
 """When the next request may be sent."""
 
 import asyncio
+import ipaddress
 import time
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from urllib.parse import urlsplit
 
-from fanstyle.crawler.spiders.options import Order
-
-# Seconds between requests: the least, and the default. The Internet Archive asks for at most
-# 480 pages and 24 index queries a minute.
+# Seconds between requests: the least, the default, and the least that is doubled after a failure.
+# The Internet Archive asks for at most 480 pages and 24 index queries a minute, and Project Gutenberg
+# for 2 seconds.
 SITE_DELAY = 5.0
-_DELAYS = {"site": (SITE_DELAY, SITE_DELAY), "wayback": (60 / 480, 1.0)}
+_DELAYS = {"site": (SITE_DELAY,) * 3, "wayback": (60 / 480, 1.0, 5.0), "mirror": (2.0, 2.0, 2.0)}
+_LOOPBACK_DELAYS = (0.0, 0.0, 0.05)
 _LONGEST_RETRY_AFTER = 7 * 86_400.0  # it is remembered, and a slip must not bar the site for ever
 _INDEX_DELAY = 60 / 24
 _SILENCE_AFTER_429 = 60.0  # the Wayback Machine blocks a client that goes on, for an hour or more
-_LEAST_BACK_OFF = {True: 0.05, False: 5.0}  # by whether the server is on this machine
 
 
 class Pace:
     """Gaps run from the end of one answer to the next request, so the server never sees a shorter one."""
 
-    def __init__(self, order: Order) -> None:
-        least, default = (0.0, 0.0) if order.is_local else _DELAYS[order.source]
-        self.delay = max(least, default if order.delay is None else order.delay)
-        self._index_delay = 0.0 if order.is_local else _INDEX_DELAY
-        self._least_back_off = _LEAST_BACK_OFF[order.is_local]
-        self._silence = _SILENCE_AFTER_429 if order.source == "wayback" and not order.is_local else 0.0
+    def __init__(self, url: str, source: str, delay: float | None = None) -> None:
+        is_local = is_loopback(url)
+        least, default, self._least_back_off = _LOOPBACK_DELAYS if is_local else _DELAYS[source]
+        self.delay = max(least, default if delay is None else delay)
+        self._index_delay = 0.0 if is_local else _INDEX_DELAY
+        self._silence = _SILENCE_AFTER_429 if source == "wayback" and not is_local else 0.0
         self._answered = self._index_answered = self._paused_until = -float("inf")
 
     def require(self, delay: float) -> None:
@@ -52,6 +53,14 @@ class Pace:
         self._answered = time.monotonic()
         if is_index:
             self._index_answered = self._answered
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def retry_after(header: bytes | None) -> float:

@@ -1,4 +1,7 @@
-"""What a failed request means, how often it is repeated, and when a server is left alone."""
+"""What a failed request means, how often it is repeated, and when a server is left alone.
+
+Scrapy's own retries are off. They ignore Retry-After, and never see a fault that comes with HTTP 200.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -8,7 +8,7 @@ from protego import Protego
 from fanstyle.core.decoding import decode
 from fanstyle.crawler.pages.errors import TemporaryFaultError, raise_site_message
 from fanstyle.crawler.pages.markup import parse_html
-from fanstyle.crawler.spiders.settings import BOT_NAME
+from fanstyle.crawler.politeness.settings import BOT_NAME
 
 _RESERVATION = re.compile(r"content-signal\s*:.*\bai-train\s*=\s*no\b", re.IGNORECASE)
 _AGENT_LINE = re.compile(r"\s*user[- ]?agent\b\s*:?\s*(\*(?![^\s#])|[\w-]*)", re.IGNORECASE)

@@ -1,28 +1,24 @@
-"""The base of all spiders: one request at a time, patient retries, and a full stop at a refusal."""
+"""The base of the site's spiders: whole pages, patient retries, and a full stop at a refusal."""
 
 import time
-from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
-from typing import Any, TypeVar
+from typing import TypeVar
 from urllib.parse import urljoin
 
-from scrapy import Request, Spider
-from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from fanstyle.core.errors import BadInputError, FanstyleError, SiteRefusedError, Skipped
 from fanstyle.crawler.pages import Page, read_page
 from fanstyle.crawler.pages.errors import GoneError, TemporaryFaultError, shows_challenge
 from fanstyle.crawler.pages.markup import UnrecognisedPageError
-from fanstyle.crawler.politeness.middlewares import IS_INDEX
+from fanstyle.crawler.politeness.client import IS_INDEX, Client
 from fanstyle.crawler.politeness.pace import retry_after
 from fanstyle.crawler.politeness.retries import (
     LONGEST_PAUSE_SECONDS,
     REFUSALS,
     DisallowedError,
-    NoAnswerError,
     status_fault,
 )
 from fanstyle.crawler.spiders.state import OTHER_ROUTES, Visit
@@ -37,21 +33,9 @@ class CutShortError(TemporaryFaultError):
     """The page ends before its markup does."""
 
 
-class PoliteSpider(Spider, ABC):
-    """Awaits each answer in turn. Scrapy's scheduler is not used: its queue does not survive `kill -9`."""
-
+class PoliteSpider(Client):
     visit: Visit
-    supervise: Callable[[Awaitable[None]], Awaitable[None]]
     read_rules: Callable[["PoliteSpider"], Awaitable[None]]
-
-    @abstractmethod
-    async def work(self) -> None:
-        """Fetch all that this spider is for."""
-
-    async def start(self) -> AsyncIterator[Any]:
-        await self.supervise(self.work())
-        for nothing in ():  # type: ignore[var-annotated]  # Scrapy wants a generator
-            yield nothing
 
     async def fetch(
         self, address: str, read: Callable[[Response], Found], *, is_index: bool = False
@@ -97,16 +81,7 @@ class PoliteSpider(Spider, ABC):
 
     async def _download(self, url: str, is_index: bool) -> Response:
         timeout = self.settings.getfloat("DOWNLOAD_TIMEOUT") * (_INDEX_PATIENCE if is_index else 1)
-        request = Request(url, meta={IS_INDEX: is_index, "download_timeout": timeout})
-        try:
-            response = await self.crawler.engine.download_async(request)
-        except IgnoreRequest as error:
-            cause = str(error).replace("Forbidden by", "disallowed by")
-            raise (BadInputError if cause.startswith("max redirections") else DisallowedError)(
-                cause
-            ) from None
-        except Exception as error:  # of the network, TLS, HTTP or one of four decompressors
-            raise NoAnswerError(f"no whole answer came ({str(error) or type(error).__name__})") from None
+        response = await self.download(url, {IS_INDEX: is_index, "download_timeout": timeout})
         if pause := retry_after(response.headers.get("Retry-After")):
             self.visit.pace.pause(pause)
             self.visit.record_pace()

@@ -1,4 +1,4 @@
-"""Reads fandom listings, 25 stories to a request."""
+"""The spiders that find out which stories there are: from listings, directories and profiles."""
 
 import logging
 import re
@@ -11,12 +11,20 @@ from fanstyle.crawler.pages.links import SECTIONS
 from fanstyle.crawler.pages.listing import Directory, Listing
 from fanstyle.crawler.spiders.base import PoliteSpider
 
+log = logging.getLogger(__name__)
+
 # By date of publication, which shifts less than that of updates, and with the M rating, hidden by default.
 _FIRST_PAGE = "?&srt=2&r=10"
 _MOST_PASSES = 4
 
+# Crossovers are absent from their fandoms' listings, and have directories of their own.
+_DIRECTORIES = [f"{branch}/{section}/" for branch in ("", "/crossovers") for section in SECTIONS]
+_CROSSOVER_ENTRY = re.compile(r"^/crossovers/([^/]+)/([0-9]+)/?$")
+
 
 class ListingSpider(PoliteSpider):
+    """Reads fandom listings, 25 stories to a request."""
+
     name = "listings"
 
     async def work(self) -> None:
@@ -49,13 +57,6 @@ class ListingSpider(PoliteSpider):
             bar.advance(share)
             shown += share
         bar.advance(1 - shown)
-
-
-log = logging.getLogger(__name__)
-
-# Crossovers are absent from their fandoms' listings, and have directories of their own.
-_DIRECTORIES = [f"{branch}/{section}/" for branch in ("", "/crossovers") for section in SECTIONS]
-_CROSSOVER_ENTRY = re.compile(r"^/crossovers/([^/]+)/([0-9]+)/?$")
 
 
 class DirectorySpider(PoliteSpider):

@@ -1,6 +1,5 @@
 """What the user asks a crawl to fetch, and from where."""
 
-import ipaddress
 import math
 import re
 from collections.abc import Iterable, Mapping
@@ -9,6 +8,7 @@ from urllib.parse import quote, urlsplit
 
 from fanstyle.core.errors import FanstyleError, require_at_least
 from fanstyle.crawler.pages import links
+from fanstyle.crawler.politeness.pace import is_loopback
 
 HOMES = {"site": "https://www.fanfiction.net", "wayback": "https://web.archive.org"}
 
@@ -48,14 +48,6 @@ class Order:
     @property
     def is_local(self) -> bool:
         return is_loopback(self.base_url)
-
-
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def base_url_of(source: str, given: str | None) -> str:

@@ -5,8 +5,6 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 
-from scrapy.robotstxt import RobotParser
-
 from fanstyle.core.digests import digest
 from fanstyle.core.errors import Skipped
 from fanstyle.core.storage.files import Row, replacing
@@ -15,8 +13,8 @@ from fanstyle.core.storage.shards import LISTING_SHARDS, UNRECOGNISED_PAGES, raw
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.crawler.pages.links import FANDOM, fandom_address
 from fanstyle.crawler.pages.listing import ListedStory
+from fanstyle.crawler.politeness.client import Host
 from fanstyle.crawler.politeness.pace import Pace
-from fanstyle.crawler.politeness.retries import Retries
 from fanstyle.crawler.spiders.options import Order
 from fanstyle.crawler.storage.store import StoryStore, write_listings
 
@@ -33,28 +31,22 @@ _LEAST_COMMIT_SECONDS = 1.0
 
 @dataclass
 class Tally:
-    requests: int = 0
     stored: int = 0  # stories that are whole, whether fetched now or before
     chapters: int = 0  # fetched now
     missing: list[Skipped] = field(default_factory=list)
     refused: list[Skipped] = field(default_factory=list)
 
 
-class Visit:
+class Visit(Host):
     def __init__(self, order: Order, workspace: Workspace, store: StoryStore) -> None:
+        pace = Pace(order.base_url, order.source, order.delay)
+        super().__init__(
+            order.base_url, pace, attempts=ATTEMPTS, failures=FAILURES_BEFORE_STOPPING, advice=OTHER_ROUTES
+        )
         self.order = order
         self.workspace = workspace
         self.store = store
-        self.pace = Pace(order)
-        self.retries = Retries(
-            server=order.base_url,
-            attempts=ATTEMPTS,
-            pages_before_stopping=FAILURES_BEFORE_STOPPING,
-            back_off=self.pace.back_off,
-            advice=OTHER_ROUTES,
-        )
         self.tally = Tally()
-        self.robots: RobotParser | None = None
         self.robots_expire = 0.0  # by the clock, which goes on while the machine sleeps
         self.listing_paths = list(order.listings)
         self.wanted: dict[str, ListedStory | None] = {

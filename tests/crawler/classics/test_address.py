@@ -2,7 +2,7 @@ import pytest
 
 from fanstyle.core.errors import FanstyleError
 from fanstyle.crawler.classics.download import book_url, mirror_url
-from fanstyle.crawler.spiders.options import is_loopback
+from fanstyle.crawler.politeness.pace import is_loopback
 
 
 def test_the_default_is_a_mirror():

@@ -4,10 +4,11 @@ from types import SimpleNamespace
 import pytest
 
 from fanstyle.core.errors import FanstyleError, SiteRefusedError
-from fanstyle.crawler.classics import answers, download
+from fanstyle.crawler.classics import download
 from fanstyle.crawler.classics import mirror as mirror_module
 from fanstyle.crawler.classics.download import Downloaded, download_classics
 from fanstyle.crawler.classics.mirror import ATTEMPTS
+from fanstyle.crawler.politeness import pace
 from tests.crawler.classics.invented import (
     FIRST,
     LAST,
@@ -33,9 +34,14 @@ def _small_catalogue(monkeypatch, tmp_path):
 
 @pytest.fixture(autouse=True)
 def waits(monkeypatch):
-    """The seconds before each request, on a clock that stands still."""
+    """The seconds before each request, on a clock that only waiting moves."""
     seconds = []
-    monkeypatch.setattr(mirror_module, "time", SimpleNamespace(monotonic=lambda: 0.0, sleep=seconds.append))
+
+    async def wait(self, *, is_index):
+        seconds.append(max(0, self.seconds_to_wait(is_index=is_index)))
+
+    monkeypatch.setattr(pace, "time", SimpleNamespace(monotonic=lambda: sum(seconds)))
+    monkeypatch.setattr(pace.Pace, "wait", wait)
     return seconds
 
 
@@ -104,7 +110,7 @@ def test_a_changed_edition_is_stored_with_a_warning(folder, mirror, caplog):
     ],
 )
 def test_requests_keep_their_distance(folder, mirror, waits, monkeypatch, is_loopback, rules, delay):
-    monkeypatch.setattr(mirror_module, "is_loopback", lambda url: is_loopback)
+    monkeypatch.setattr(pace, "is_loopback", lambda url: is_loopback)
     mirror.replies[ROBOTS] = [Reply(f"User-agent: *\n{rules}\n".encode())]
     download_classics(folder, mirror.url)
     assert waits == [0, *[delay] * 4]
@@ -125,7 +131,7 @@ def test_retries_back_off_and_obey_retry_after(folder, mirror, waits):
         (Reply(status=503), "HTTP 503", ATTEMPTS),
         (Reply(), "sent nothing", ATTEMPTS),
         (Reply(WHOLE_BOOK[:400]), "cut short", ATTEMPTS),
-        (Reply(WHOLE_BOOK, headers={"Content-Length": "99999"}), "cut short", ATTEMPTS),
+        (Reply(WHOLE_BOOK, headers={"Content-Length": 2 * len(WHOLE_BOOK)}), "cut short", ATTEMPTS),
         (Reply(b"<!DOCTYPE html><html><pre>\n" + WHOLE_BOOK), "a web page", ATTEMPTS),
         (Reply(b"No such file."), "no Project Gutenberg book", 1),
         (Reply(WHOLE_BOOK * 20), "larger than", 1),
@@ -133,7 +139,7 @@ def test_retries_back_off_and_obey_retry_after(folder, mirror, waits):
     ],
 )
 def test_what_is_no_whole_book_is_skipped(folder, mirror, monkeypatch, reply, cause, requests):
-    monkeypatch.setattr(answers, "MAX_BYTES", 10 * len(WHOLE_BOOK))
+    monkeypatch.setattr(mirror_module, "MAX_BYTES", 10 * len(WHOLE_BOOK))
     mirror.replies[TWO] = [reply]
     result = download_classics(folder, mirror.url)
     (skipped,) = result.skipped

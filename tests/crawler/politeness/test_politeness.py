@@ -6,10 +6,11 @@ from email.utils import format_datetime
 import pytest
 
 import fanstyle
+from fanstyle.crawler.politeness import settings
 from fanstyle.crawler.politeness.pace import Pace, retry_after
 from fanstyle.crawler.politeness.robots_txt import required_delay
-from fanstyle.crawler.spiders import run, settings
-from fanstyle.crawler.spiders.options import HOMES, Order
+from fanstyle.crawler.spiders import run
+from fanstyle.crawler.spiders.options import HOMES
 from tests.crawler.sites import CHALLENGE, SITE_FAULT, Answer, stored_chapters
 
 
@@ -42,11 +43,11 @@ def test_crawl_delay_is_a_floor_for_redirects_retries_and_the_next_crawl(site, c
 
 def test_real_hosts_have_floors_of_their_own():
     def delay(source, asked):
-        return Pace(Order(HOMES[source], source, stories=("1",), delay=asked, contact="me")).delay
+        return Pace(HOMES[source], source, asked).delay
 
     assert (delay("site", 0), delay("site", None), delay("site", 9)) == (5, 5, 9)
     assert delay("wayback", 0) == 60 / 480
-    pace = Pace(Order(HOMES["wayback"], "wayback", stories=("1",), delay=0, contact="me"))
+    pace = Pace(HOMES["wayback"], "wayback", 0)
     pace.answered(is_index=True)
     assert pace.seconds_to_wait(is_index=True) - pace.seconds_to_wait() == pytest.approx(
         60 / 24 - 60 / 480, abs=0.5
@@ -148,7 +149,7 @@ def test_a_site_that_keeps_failing_is_left_alone(site, crawl):
 
 
 def test_a_real_crawl_needs_a_contact_and_first_prints_the_terms(data, command, monkeypatch):
-    monkeypatch.setattr(run._Engines, "run", lambda _: None)  # nothing leaves this machine
+    monkeypatch.setattr(run.Engines, "run", lambda *_: None)  # nothing leaves this machine
     outcome = command("crawl", "--story", 1, "--data", data)
     assert outcome.status == 2
     assert "--contact" in outcome.err
@@ -179,7 +180,7 @@ def test_the_longest_delay_that_applies_is_taken(rules):
 
 
 def test_the_wayback_machine_gets_a_minute_after_a_429():
-    pace = Pace(Order(HOMES["wayback"], "wayback", stories=("1",), contact="me"))
+    pace = Pace(HOMES["wayback"], "wayback")
     pace.throttled()
     pace.back_off(1)
     assert 55 < pace.seconds_to_wait() <= 60

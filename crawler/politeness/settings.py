@@ -5,7 +5,6 @@ from importlib.metadata import version
 from fanstyle.crawler.pages.markup import MAX_PAGE_BYTES
 
 BOT_NAME = "fanstyle"
-SPIDER_MODULES = ["fanstyle.crawler.spiders"]
 
 # Honest: the crawler says what it is, and comes from the user's own address with no one's cookies.
 USER_AGENT = f"{BOT_NAME}/{version('fanstyle')} (a crawler for authorship research)"
