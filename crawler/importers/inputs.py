@@ -1,4 +1,4 @@
-"""Limits on how far an archive may expand. Prose packs to about a third, and pages to a tenth."""
+"""What an importer is given, what it may give back, and the limits on both."""
 
 from __future__ import annotations
 
@@ -17,10 +17,21 @@ from fanstyle.core.decoding import decode_start
 from fanstyle.core.errors import BadInputError, Skipped
 from fanstyle.crawler.pages import Page
 
-MAX_EXPANSION = 200
+MAX_EXPANSION = 200  # prose packs to about a third, and pages to a tenth
 _HARMLESS_MEMBER_BYTES = 128 * 2**20
 _HARMLESS_ARCHIVE_BYTES = 512 * 2**20
 _TOO_FAR = f"it expands more than {MAX_EXPANSION} times, which is the limit; unpack it first if you trust it"
+
+MAX_TEXT_BYTES = 32 * 2**20
+OFFICE_DOCUMENT = (
+    "it is an office document that cannot be read; save a sheet as CSV or .xlsx, or a text as .txt or .docx"
+)
+_HEAD_BYTES = 16 * 2**10
+
+# `import` builds a corpus. `attribute` reads known texts, and disputed ones, which need no author.
+Purpose = Literal["corpus", "known", "disputed"]
+
+FAILURES = (BadInputError, OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
 class Allowance:
@@ -38,16 +49,6 @@ class Allowance:
 def check_member(size: int, packed_size: int) -> None:
     if size > max(_HARMLESS_MEMBER_BYTES, packed_size * MAX_EXPANSION):
         raise BadInputError(_TOO_FAR)
-
-
-MAX_TEXT_BYTES = 32 * 2**20
-OFFICE_DOCUMENT = (
-    "it is an office document that cannot be read; save a sheet as CSV or .xlsx, or a text as .txt or .docx"
-)
-_HEAD_BYTES = 16 * 2**10
-
-# `import` builds a corpus. `attribute` reads known texts, and disputed ones, which need no author.
-Purpose = Literal["corpus", "known", "disputed"]
 
 
 @dataclass(frozen=True)
@@ -158,9 +159,6 @@ class Importer(Protocol):
 
     def read(self, file: InputFile) -> Finds:
         """Raise `BadInputError` to give up the rest of the file."""
-
-
-FAILURES = (BadInputError, OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
 def cause_of(error: Exception) -> str:

@@ -16,9 +16,15 @@ from fanstyle.core.storage.workspace import Workspace
 from fanstyle.crawler.importers.corpora.pan_authors import StoredAuthors
 from fanstyle.crawler.importers.formats import parsed
 from fanstyle.crawler.importers.inputs import Authorship, Finds, Found, InputFile, Outcome, Remark
-from fanstyle.crawler.importers.intake import Intake, opened_intake
-from fanstyle.crawler.importers.named_paths import NamedPaths
-from fanstyle.crawler.importers.skips import counted_by_cause, write_skipped
+from fanstyle.crawler.importers.paths.opening import NamedPaths
+from fanstyle.crawler.importers.skip_report import counted_by_cause, write_skipped
+from fanstyle.crawler.importers.storing.intake import Intake, opened_intake
+
+BATCH_BYTES = 4 * 2**20
+BATCH_FINDS = 1000
+_BATCHES_UNDER_WAY = 16  # bounds the memory that waiting results take
+
+Batch = list[Outcome | InputFile]
 
 
 @dataclass(frozen=True)
@@ -62,7 +68,7 @@ def import_paths(
     with ExitStack() as stack:
         cluster, bar = current_cluster.get(), stack.enter_context(progress("Importing", named.size()))
         finds = named.finds(bar.advance_after_survey, postpone=cluster is not None)
-        for found in parsed_remotely(finds, cluster) if cluster else parsed(finds):
+        for found in _parsed_remotely(finds, cluster) if cluster else parsed(finds):
             if isinstance(found, Skipped):
                 skipped.append(found)
             elif isinstance(found, Remark):
@@ -98,14 +104,7 @@ def import_paths(
     )
 
 
-BATCH_BYTES = 4 * 2**20
-BATCH_FINDS = 1000
-_BATCHES_UNDER_WAY = 16  # bounds the memory that waiting results take
-
-Batch = list[Outcome | InputFile]
-
-
-def parsed_remotely(finds: Finds, cluster: Executor) -> Iterator[Outcome]:
+def _parsed_remotely(finds: Finds, cluster: Executor) -> Iterator[Outcome]:
     under_way: deque[Future[list[Outcome]]] = deque()
     for batch in _batches(finds):
         under_way.append(cluster.submit(_parse_batch, batch))

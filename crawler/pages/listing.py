@@ -1,4 +1,4 @@
-"""Pages with a row for each story: fandom and crossover listings, searches, and authors' profiles."""
+"""Pages that list things: stories (listings, searches, authors' profiles) or fandoms (directories)."""
 
 import re
 from dataclasses import dataclass
@@ -43,6 +43,11 @@ class Listing:
     stories: tuple[ListedStory, ...]
     next_page: str | None
     pages: int  # the highest number that the pager links to
+
+
+@dataclass(frozen=True)
+class Directory:
+    names: dict[str, str]  # by the path that each entry links to
 
 
 def read_listing(document: Document) -> Listing | None:
@@ -108,11 +113,6 @@ def _listed_fandom(document: Document) -> tuple[str, bool]:
     if arrow is None or not squeezed(arrow.tail):
         raise UnrecognisedPageError("the listing does not name its fandom")
     return squeezed(arrow.tail), False
-
-
-@dataclass(frozen=True)
-class Directory:
-    names: dict[str, str]  # by the path that each entry links to
 
 
 def read_directory(document: Document) -> Directory | None:

@@ -1,4 +1,4 @@
-"""Takes forgotten stories out of the raw data. It is the one case in which a shard is rewritten."""
+"""Takes forgotten stories and their reposts out of the raw data, which rewrites their shards."""
 
 import re
 from collections import defaultdict
@@ -17,27 +17,6 @@ from fanstyle.core.text.sketches import Sketches
 from fanstyle.crawler.storage.forget_requests import IDENTITY, identities
 
 _LINK = re.compile(rb"/([su])/([0-9]{1,12})")
-
-
-def _is_covered(row: Row, forgotten: Forgotten) -> bool:
-    return forgotten.covers(row["story_id"], row["author_id"], row.get("author_name"), row.get("source"))
-
-
-def erase_raw(workspace: Workspace, numbers: set[int], forgotten: Forgotten) -> None:
-    """From the story shards of these `numbers`, from the listings, and from the pages that a crawl kept."""
-    shards = {shard for shard in raw_shards(workspace) if shard_number(shard) in numbers}
-    for shard in sorted(shards | {shard for shard, row in identities(workspace) if forgotten.covers(**row)}):
-        replace_raw_shard(
-            workspace, shard, [row for row in read_rows(shard) if not _is_covered(row, forgotten)]
-        )
-    is_forgotten: dict[bytes, Callable[[str], bool]] = {
-        b"s": forgotten.has_site_story,
-        b"u": forgotten.has_author,
-    }
-    for page in (workspace.raw / UNRECOGNISED_PAGES).glob("*.html"):
-        if any(is_forgotten[kind](number.decode()) for kind, number in _LINK.findall(page.read_bytes())):
-            page.unlink()
-    workspace.record(unfinished_crawls={})  # they name the profiles that they have read
 
 
 @dataclass(frozen=True)
@@ -74,6 +53,27 @@ def forget_texts(workspace: Workspace, forgotten: Forgotten) -> Withdrawn:
     for row in reposts:
         forgotten.add_story(**row["identity"])
     return Withdrawn(texts, sorted({row["story_id"] for row in reposts}), sorted(staying))
+
+
+def erase_raw(workspace: Workspace, numbers: set[int], forgotten: Forgotten) -> None:
+    """From the story shards of these `numbers`, from the listings, and from the pages that a crawl kept."""
+    shards = {shard for shard in raw_shards(workspace) if shard_number(shard) in numbers}
+    for shard in sorted(shards | {shard for shard, row in identities(workspace) if forgotten.covers(**row)}):
+        replace_raw_shard(
+            workspace, shard, [row for row in read_rows(shard) if not _is_covered(row, forgotten)]
+        )
+    is_forgotten: dict[bytes, Callable[[str], bool]] = {
+        b"s": forgotten.has_site_story,
+        b"u": forgotten.has_author,
+    }
+    for page in (workspace.raw / UNRECOGNISED_PAGES).glob("*.html"):
+        if any(is_forgotten[kind](number.decode()) for kind, number in _LINK.findall(page.read_bytes())):
+            page.unlink()
+    workspace.record(unfinished_crawls={})  # they name the profiles that they have read
+
+
+def _is_covered(row: Row, forgotten: Forgotten) -> bool:
+    return forgotten.covers(row["story_id"], row["author_id"], row.get("author_name"), row.get("source"))
 
 
 def _copies(workspace: Workspace, forgotten: Forgotten, gone: list[Row]) -> Iterator[tuple[Row, set[int]]]:

@@ -18,8 +18,6 @@ from fanstyle.core.records.stories import (
 )
 from fanstyle.core.storage.files import Row
 
-SOURCE_RANKS = {name: source.rank for name, source in SOURCES.items()}
-_SOURCES = list(SOURCE_RANKS)
 _UNDIVIDED = "ao3scraper"  # its one chapter is the whole work, and so mixes with no other copy's
 
 # Old pages give only the day, and downloaders write their own time zone.
@@ -178,7 +176,7 @@ def is_same_edition(one: Story, other: Story) -> bool:
 def _is_later(one: Story, other: Story) -> bool:
     if one.edition is None or other.edition is None:
         return False
-    if one.site_chapters != other.site_chapters and SOURCE_RANKS[one.source] == SOURCE_RANKS[other.source]:
+    if one.site_chapters != other.site_chapters and SOURCES[one.source].rank == SOURCES[other.source].rank:
         return one.edition > other.edition
     return one.edition - other.edition > _SAME_EDITION
 
@@ -222,12 +220,12 @@ def _letters(chapter: Chapter) -> str:
 def _quality(story: Story) -> tuple[object, ...]:
     """No two copies are equal, so the order of import does not matter. The user's own may correct theirs."""
     if story.source in OWN_SOURCES:
-        return (SOURCE_RANKS[story.source],)
+        return (SOURCES[story.source].rank,)
     return (
-        SOURCE_RANKS[story.source],
+        SOURCES[story.source].rank,
         story.site_words is not None,  # mobile pages round the count, and so have none
         story.edition or datetime.min,
-        _SOURCES.index(story.source),
+        list(SOURCES).index(story.source),
         story.site_words or 0,
         repr(
             (story.author_name, story.title, story.fandom, story.genres, story.characters, story.is_complete)
@@ -237,11 +235,11 @@ def _quality(story: Story) -> tuple[object, ...]:
 
 def _chapter_quality(chapter: Chapter) -> tuple[object, ...]:
     if chapter.source in OWN_SOURCES:
-        return (SOURCE_RANKS[chapter.source],)
+        return (SOURCES[chapter.source].rank,)
     return (
-        SOURCE_RANKS[chapter.source],
+        SOURCES[chapter.source].rank,
         chapter.captured or datetime.max,
-        _SOURCES.index(chapter.source),
+        list(SOURCES).index(chapter.source),
         len(chapter.title or ""),
         -len(chapter.text) if chapter.source == "txt" else len(chapter.text),  # wrapping only adds spaces
         chapter.text,

@@ -1,7 +1,7 @@
 import pytest
 
 from fanstyle.core.errors import Skipped
-from fanstyle.crawler.importers.skips import counted_by_cause
+from fanstyle.crawler.importers.skip_report import counted_by_cause
 from tests.corpora import rows
 from tests.crawler.importers.corpora.invented import problem
 from tests.crawler.importers.importing import Importing

@@ -7,7 +7,7 @@ import pytest
 
 import fanstyle
 from fanstyle.core.records.plans import read_plan
-from fanstyle.crawler.importers.downloads.fanficfare.title_pages import title_page_fields
+from fanstyle.crawler.importers.downloads.fanficfare.xhtml import title_page_fields
 from fanstyle.crawler.pages.markup import parse_markup
 from tests.crawler.importers.importing import read
 from tests.crawler.importers.invented import story_page, warc_record

@@ -1,4 +1,4 @@
-"""The body of a response in a web archive, unpacked no further than a page may be long."""
+"""Web archives (WARC): the pages of the two sites among their records."""
 
 import re
 import sys
@@ -28,39 +28,6 @@ else:
 
 WarcRecord = Any  # warcio ships no types
 
-
-def body_of(record: WarcRecord) -> bytes:
-    """It is longer than `MAX_PAGE_BYTES` if the page is."""
-    packing = _header(record, "Content-Encoding")
-    if packing in ("br", "zstd"):  # warcio hands these over packed
-        is_chunked = _header(record, "Transfer-Encoding") == "chunked"
-        stream = ChunkedDataReader(record.raw_stream) if is_chunked else record.raw_stream
-        try:
-            body = (_from_brotli if packing == "br" else _from_zstd)(stream.read(MAX_PAGE_BYTES + 1))
-        except (brotli.error, zstd.ZstdError, EOFError):
-            raise BadInputError(f"its body, packed as {packing}, is damaged or cut short") from None
-    else:
-        body = record.content_stream().read(MAX_PAGE_BYTES + 1)
-    return body
-
-
-def _header(record: WarcRecord, name: str) -> str:
-    return str(record.http_headers.get_header(name, "")).strip().lower() if record.http_headers else ""
-
-
-def _from_brotli(packed: bytes) -> bytes:
-    decompressor = brotli.Decompressor()
-    body: bytes = decompressor.process(packed, output_buffer_limit=MAX_PAGE_BYTES + 1)
-    if len(body) <= MAX_PAGE_BYTES and not decompressor.is_finished():
-        raise EOFError
-    return body
-
-
-def _from_zstd(packed: bytes) -> bytes:
-    with zstd.ZstdFile(BytesIO(packed)) as frames:
-        return frames.read(MAX_PAGE_BYTES + 1)
-
-
 # An archive also holds reviews, pictures and scripts, which are nothing to report.
 _WANTED = (
     links.STORY,
@@ -88,7 +55,7 @@ def read(file: InputFile) -> Finds:
                 is_empty = False
                 body = b""
                 try:
-                    body = body_of(record)
+                    body = _body(record)
                     yield Found(f"{file.place}, {address}", _page(record, body))
                 except BadInputError as error:
                     yield Skipped(f"{file.place}, {address}", str(error))
@@ -145,3 +112,35 @@ def _date(record: WarcRecord) -> datetime:
     except ValueError:
         raise BadInputError(f"its WARC-Date {stated!r} is no date") from None
     return (time.astimezone(UTC) if time.tzinfo else time).replace(tzinfo=None, microsecond=0)
+
+
+def _body(record: WarcRecord) -> bytes:
+    """Unpacked only until it is longer than `MAX_PAGE_BYTES`."""
+    packing = _header(record, "Content-Encoding")
+    if packing in ("br", "zstd"):  # warcio hands these over packed
+        is_chunked = _header(record, "Transfer-Encoding") == "chunked"
+        stream = ChunkedDataReader(record.raw_stream) if is_chunked else record.raw_stream
+        try:
+            body = (_from_brotli if packing == "br" else _from_zstd)(stream.read(MAX_PAGE_BYTES + 1))
+        except (brotli.error, zstd.ZstdError, EOFError):
+            raise BadInputError(f"its body, packed as {packing}, is damaged or cut short") from None
+    else:
+        body = record.content_stream().read(MAX_PAGE_BYTES + 1)
+    return body
+
+
+def _header(record: WarcRecord, name: str) -> str:
+    return str(record.http_headers.get_header(name, "")).strip().lower() if record.http_headers else ""
+
+
+def _from_brotli(packed: bytes) -> bytes:
+    decompressor = brotli.Decompressor()
+    body: bytes = decompressor.process(packed, output_buffer_limit=MAX_PAGE_BYTES + 1)
+    if len(body) <= MAX_PAGE_BYTES and not decompressor.is_finished():
+        raise EOFError
+    return body
+
+
+def _from_zstd(packed: bytes) -> bytes:
+    with zstd.ZstdFile(BytesIO(packed)) as frames:
+        return frames.read(MAX_PAGE_BYTES + 1)

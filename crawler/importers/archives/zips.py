@@ -12,9 +12,9 @@ from zipfile import ZipInfo
 
 from fanstyle.core.errors import BadInputError
 from fanstyle.crawler.importers.archives.zip_index import entries, open_entry
-from fanstyle.crawler.importers.discovery import PAGE_SUFFIXES, is_litter, workspace_entries
+from fanstyle.crawler.importers.corpora.labelling import FileTree, labelled_files
 from fanstyle.crawler.importers.inputs import OFFICE_DOCUMENT, Finds, InputFile, Member, check_member
-from fanstyle.crawler.importers.shelves import Shelf, read_shelves
+from fanstyle.crawler.importers.paths.discovery import PAGE_SUFFIXES, is_litter, workspace_entries
 
 Names = tuple[str, ...]
 
@@ -26,7 +26,7 @@ def recognises(file: InputFile) -> bool:
 def read(file: InputFile) -> Finds:
     with file.random_access() as stream:
         archive = _Archive(stream, file)
-        yield from read_shelves([Shelf(archive.members, archive.has_one_top)], file.layout, file.purpose)
+        yield from labelled_files([FileTree(archive.members, archive.has_one_top)], file.layout, file.purpose)
 
 
 class _Archive:

@@ -52,5 +52,5 @@ def _paragraphs(text: str, file: InputFile) -> list[str]:
     text = unicodedata.normalize("NFC", text)
     if "PROJECT GUTENBERG E" in text[:10_000]:  # its licence is the same in every author's books
         with suppress(BadInputError, TemporaryFaultError):
-            return [block.text for block in read_blocks(text.encode())]
+            return [block.text for block in read_blocks(text)]
     return paragraph_lines(text)

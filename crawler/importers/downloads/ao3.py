@@ -7,7 +7,7 @@ from fanstyle.core.decoding import decode
 from fanstyle.core.errors import BadInputError, Skipped
 from fanstyle.core.records.stories import Story
 from fanstyle.crawler.importers.downloads.ao3_works import Contents, work_story
-from fanstyle.crawler.importers.downloads.books import Work
+from fanstyle.crawler.importers.downloads.epub_container import Work
 from fanstyle.crawler.importers.inputs import Finds, Found, InputFile
 from fanstyle.crawler.pages.markup import Document, label, parse_markup
 

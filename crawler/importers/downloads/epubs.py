@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 from fanstyle.core.errors import BadInputError, Skipped
 from fanstyle.crawler.importers.downloads import ao3, ff2ebook, fichub
-from fanstyle.crawler.importers.downloads.books import Book, BookPage, Work
-from fanstyle.crawler.importers.downloads.fanficfare import epub, title_pages
+from fanstyle.crawler.importers.downloads.epub_container import Book, BookPage, Work
+from fanstyle.crawler.importers.downloads.fanficfare import epub, xhtml
 from fanstyle.crawler.importers.inputs import Finds, Found, InputFile
 from fanstyle.crawler.pages import Page
 from fanstyle.crawler.pages.markup import Document
@@ -14,7 +14,7 @@ Reader = Callable[[Work], Iterable[Page]]
 
 # Each program's title page, and the reader for what follows it.
 _READERS: dict[Callable[[Document], bool], Reader] = {
-    title_pages.is_title_page: epub.read_work,
+    xhtml.is_title_page: epub.read_work,
     ao3.opens_work: ao3.read_work,
     fichub.is_title_page: fichub.read_work,
     ff2ebook.is_title_page: ff2ebook.read_work,

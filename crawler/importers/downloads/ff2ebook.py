@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from fanstyle.core.records.stories import Chapter, Story
-from fanstyle.crawler.importers.downloads.books import Work
+from fanstyle.crawler.importers.downloads.epub_container import Work
 from fanstyle.crawler.importers.downloads.fanficfare.fields import numbered, site_genres, story_from
-from fanstyle.crawler.importers.downloads.labels import labelled_values
+from fanstyle.crawler.importers.downloads.title_pages import labelled_values
 from fanstyle.crawler.pages.markup import Document, Element, has_class, label, paragraphs
 
 # Its labels, and FanFicFare's for the same.

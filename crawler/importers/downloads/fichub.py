@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from fanstyle.core.records.stories import Chapter, Story
-from fanstyle.crawler.importers.downloads.books import Work, body_of, is_contents, take_heading
+from fanstyle.crawler.importers.downloads.epub_container import Work, body_of, is_contents, take_heading
 from fanstyle.crawler.importers.downloads.fanficfare.fields import site_genres, story_from
 from fanstyle.crawler.pages.markup import Document, label, paragraphs
 

@@ -17,6 +17,13 @@ _OBJECT = re.compile(r'\s*(?P<array>\[\s*)?\{\s*"[^"\n]*"\s*:')
 _NOT_ON_ONE_LINE = re.compile(r"\s*\{ *\n")
 _TRIAL_ROWS = 1000  # if none of them is good, the file is no table
 
+_MAX_DEPTH = 100
+_MAX_VALUES = 1_000_000  # in one item
+_STEPS = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+# Python writes both, and JSON allows neither: NaN for an empty cell, and half of a character.
+_NAN = re.compile(r'(?<=[^\\]":)\s*NaN(?=\s*[,}])')
+_ESCAPE = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(?P<half>\\ud[89a-f]\w\w)", re.IGNORECASE)
+
 
 def recognises(file: InputFile) -> bool:
     return bool(_OBJECT.match(file.opening)) or file.has_suffix(".jsonl", ".ndjson")
@@ -82,14 +89,6 @@ def _parse(line: str) -> object:
         return BadInputError("its JSON is nested too deeply, or holds too long a number")
 
 
-_MAX_DEPTH = 100
-_MAX_VALUES = 1_000_000  # in one item
-_STEPS = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
-# Python writes both, and JSON allows neither: NaN for an empty cell, and half of a character.
-_NAN = re.compile(r'(?<=[^\\]":)\s*NaN(?=\s*[,}])')
-_ESCAPE = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(?P<half>\\ud[89a-f]\w\w)", re.IGNORECASE)
-
-
 def items(stream: IO[bytes]) -> Iterator[object]:
     """ijson's own `items` knows no limit, and takes memory by the square of the depth."""
     import ijson
@@ -119,9 +118,8 @@ def items(stream: IO[bytes]) -> Iterator[object]:
                     item, done, characters, values = ijson.ObjectBuilder(), done + 1, 0, 0
         events.clear()
         if fault is not None:
-            cause = (fault.decode(errors="replace") if isinstance(fault, bytes) else str(fault)).split("\n")[
-                0
-            ]
+            message = fault.decode(errors="replace") if isinstance(fault, bytes) else str(fault)
+            cause = message.partition("\n")[0]
             raise BadInputError(f"it is not valid JSON from its item {done + 1} on ({cause.rstrip('.')})")
         if (characters := characters + len(block)) > MAX_LINE_CHARACTERS:
             raise BadInputError(

@@ -11,10 +11,10 @@ from fanstyle.core.errors import BadInputError, FanstyleError, Skipped
 from fanstyle.core.records.accounts import reason_for_no_author
 from fanstyle.core.records.stories import OWN_SOURCES, Story, named_author
 from fanstyle.core.text.tokens import fold_quotes
-from fanstyle.crawler.importers.discovery import shown
 from fanstyle.crawler.importers.formats import parsed
 from fanstyle.crawler.importers.inputs import Found
-from fanstyle.crawler.importers.named_paths import NamedPaths
+from fanstyle.crawler.importers.paths.discovery import shown
+from fanstyle.crawler.importers.paths.opening import NamedPaths
 from fanstyle.crawler.storage.merging import merge
 from fanstyle.models.attribution.texts import MOST_PASSAGES, Originals, Work, passages_of
 

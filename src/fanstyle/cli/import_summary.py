@@ -7,7 +7,7 @@ import typer
 
 from fanstyle.cli.output import counted, printable, say
 from fanstyle.crawler.importers.run import Imported
-from fanstyle.crawler.importers.skips import counted_by_cause
+from fanstyle.crawler.importers.skip_report import counted_by_cause
 
 _NAMES_SHOWN, _PLACES_SHOWN = 25, 5
 

@@ -1,4 +1,4 @@
-"""Runs independent units of work through a `concurrent.futures.Executor`."""
+"""Runs independent units of work, in processes on this machine or on a Dask cluster."""
 
 import os
 import signal
@@ -24,6 +24,11 @@ Outcome = TypeVar("Outcome")
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}  # loky takes a loaded model for a leak, and warns
+
+current_cluster: ContextVar[Executor | None] = ContextVar("current_cluster", default=None)
+
+_CONNECT_SECONDS = 10
+_WORKER_SECONDS = 60
 
 
 def worker_count(workers: int | None) -> int:
@@ -105,9 +110,8 @@ def _follow_parent(parent: int) -> None:
 
 
 def _await_end(parent: int) -> None:
-    if (
-        sys.platform == "win32"
-    ):  # where `getppid` never changes, and may name a virtual environment's launcher
+    # On Windows `getppid` never changes, and may name a virtual environment's launcher.
+    if sys.platform == "win32":
         import _winapi
 
         with suppress(OSError):  # it has ended already
@@ -117,12 +121,6 @@ def _await_end(parent: int) -> None:
     else:
         while os.getppid() == parent:
             time.sleep(0.05)
-
-
-current_cluster: ContextVar[Executor | None] = ContextVar("current_cluster", default=None)
-
-_CONNECT_SECONDS = 10
-_WORKER_SECONDS = 60
 
 
 @contextmanager

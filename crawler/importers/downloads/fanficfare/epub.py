@@ -4,11 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from fanstyle.crawler.importers.downloads.books import BookPage, Work, body_of, heading_of, is_contents
-from fanstyle.crawler.importers.downloads.crossovers import splits
+from fanstyle.crawler.importers.downloads.epub_container import (
+    BookPage,
+    Work,
+    body_of,
+    heading_of,
+    is_contents,
+)
 from fanstyle.crawler.importers.downloads.fanficfare.fields import is_from_the_site, story_from
-from fanstyle.crawler.importers.downloads.fanficfare.title_pages import title_page_fields
-from fanstyle.crawler.importers.downloads.fanficfare.xhtml import read_chapters
+from fanstyle.crawler.importers.downloads.fanficfare.xhtml import read_chapters, title_page_fields
+from fanstyle.crawler.importers.storing.crossovers import splits
 from fanstyle.crawler.pages import Page
 from fanstyle.crawler.pages.listing import Directory
 from fanstyle.crawler.pages.markup import Document, label, paragraphs

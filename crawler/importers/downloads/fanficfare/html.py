@@ -4,8 +4,7 @@ import re
 
 from fanstyle.core.decoding import decode
 from fanstyle.crawler.importers.downloads.fanficfare.fields import story_from, without_last_chapter
-from fanstyle.crawler.importers.downloads.fanficfare.title_pages import title_page_fields
-from fanstyle.crawler.importers.downloads.fanficfare.xhtml import read_chapters
+from fanstyle.crawler.importers.downloads.fanficfare.xhtml import read_chapters, title_page_fields
 from fanstyle.crawler.importers.inputs import Finds, Found, InputFile
 from fanstyle.crawler.pages.markup import DOCUMENT_END, parse_markup
 

@@ -8,6 +8,7 @@ class Source:
     rank: int  # the lower, the further from the site's own markup, and the more its text was converted
     is_own: bool = False  # the user's own texts and labels, of which a site's conventions say nothing
     is_unsure: bool = False  # it writes a crossover as `A, B`, like a fandom with a comma in its name
+    joins_fandoms: bool = False  # it writes `A, B` too, but may settle elsewhere what that means
 
 
 # Among copies of equal rank, the source that is named later wins.
@@ -21,7 +22,7 @@ SOURCES = {
     "fichub": Source(2),
     "ff2ebook": Source(2),
     "html": Source(2, is_unsure=True),
-    "epub": Source(2),
+    "epub": Source(2, joins_fandoms=True),
     "ao3_epub": Source(3),
     "ao3_html": Source(3),
     "ao3_page": Source(3),

@@ -6,7 +6,7 @@ import chardet
 import pytest
 
 from fanstyle.crawler.importers.formats import parsed
-from fanstyle.crawler.importers.named_paths import NamedPaths
+from fanstyle.crawler.importers.paths.opening import NamedPaths
 from fanstyle.crawler.importers.run import import_paths
 from tests.crawler.importers.corpora.invented import problem, under
 from tests.crawler.importers.invented import txt_download, zipped

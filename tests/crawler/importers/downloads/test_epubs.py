@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fanstyle.crawler.importers.downloads import books
+from fanstyle.crawler.importers.downloads import epub_container
 from tests.crawler.importers.downloads.invented import (
     AO3_WORK,
     SITE_AUTHOR,
@@ -242,7 +242,7 @@ def test_locked_fonts_do_no_harm():
 
 @pytest.mark.parametrize("limit", ["MAX_TEXT_BYTES", "_MAX_BOOK_BYTES"])
 def test_an_oversized_book_is_named(monkeypatch, limit):
-    monkeypatch.setattr(books, limit, 2000)
+    monkeypatch.setattr(epub_container, limit, 2000)
     assert "the limit" in refusal_of(book([title_page(), chapter("Rain. " * 400)]), "a.epub")
 
 

@@ -41,7 +41,7 @@ class FandomNames:
         if fandom is None:
             return
         # These write both kinds alike, so the flag of such a story is a judgement and no evidence.
-        if SOURCES[source].is_unsure or SOURCES[source].is_own or source == "epub":
+        if SOURCES[source].is_unsure or SOURCES[source].is_own or SOURCES[source].joins_fandoms:
             if ", " not in fandom:
                 self._names.add(fandom)
         elif not is_crossover:

@@ -11,9 +11,9 @@ import pytest
 
 from fanstyle.core.records.stories import Chapter, Note, Story
 from fanstyle.core.storage.workspace import Workspace
-from fanstyle.crawler.importers.corrections import likeness
 from fanstyle.crawler.importers.inputs import Found
-from fanstyle.crawler.importers.intake import opened_intake
+from fanstyle.crawler.importers.storing.corrections import likeness
+from fanstyle.crawler.importers.storing.intake import opened_intake
 from fanstyle.crawler.pages.listing import ListedStory, Listing
 from fanstyle.crawler.storage import store
 from tests.crawler.importers import invented

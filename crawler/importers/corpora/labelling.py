@@ -1,4 +1,4 @@
-"""Reads the files of folders or of a zip together, since a plain text is labelled by what lies around it."""
+"""Labels the plain texts of a folder or a zip, from PAN's JSON files or from the names around them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -11,7 +11,7 @@ from fanstyle.crawler.importers.inputs import FAILURES, Finds, Member, Purpose, 
 
 
 @dataclass(frozen=True)
-class Shelf:
+class FileTree:
     """The files below one path that the user named, or in one zip. They are listed anew for each pass."""
 
     listing: Callable[[], Iterable[Member | Skipped]]
@@ -22,18 +22,18 @@ class Shelf:
         return (one for one in self.listing() if isinstance(one, Member))
 
 
-def read_shelves(shelves: Sequence[Shelf], layout: str | None, purpose: Purpose) -> Finds:
+def labelled_files(trees: Sequence[FileTree], layout: str | None, purpose: Purpose) -> Finds:
     """Each file, open and with its label or layout, until the next is asked for."""
-    pan = PanFolders(lambda: (member for shelf in shelves for member in shelf.members()), purpose)
+    pan = PanFolders(lambda: (member for tree in trees for member in tree.members()), purpose)
     yield from pan.reports
-    for shelf in shelves:
-        own_layout = layout or (layouts.STYLO if _is_stylo_corpus(shelf) else None)
-        for member in shelf.listing():
+    for tree in trees:
+        own_layout = layout or (layouts.STYLO if _is_stylo_corpus(tree) else None)
+        for member in tree.listing():
             if isinstance(member, Skipped):
                 yield member
             elif member.path not in pan.settled:
                 names = member.names
-                if shelf.has_one_top and layouts.is_wrapped(names, own_layout, purpose):
+                if tree.has_one_top and layouts.is_wrapped(names, own_layout, purpose):
                     names = names[1:]
                 try:
                     with member.open() as file:
@@ -42,16 +42,16 @@ def read_shelves(shelves: Sequence[Shelf], layout: str | None, purpose: Purpose)
                     yield Skipped(member.place, cause_of(error))
 
 
-def _is_stylo_corpus(shelf: Shelf) -> bool:
+def _is_stylo_corpus(tree: FileTree) -> bool:
     """All plain texts must be so named, and `read_me.txt` beside downloads has no author called `read`."""
 
     def author_of(member: Member) -> str | None:
-        return layouts.stylo_author(member.names[-1]) if len(member.names) <= 1 + shelf.has_one_top else None
+        return layouts.stylo_author(member.names[-1]) if len(member.names) <= 1 + tree.has_one_top else None
 
-    if shelf.is_lone_file or not any(map(author_of, shelf.members())):
+    if tree.is_lone_file or not any(map(author_of, tree.members())):
         return False
     authors, has_other_files = set[str](), False
-    for member in shelf.members():
+    for member in tree.members():
         if (author := author_of(member)) and len(authors) > 1:
             continue
         if not (layouts.is_text_name(member.names[-1]) and _is_plain_text(member)):

@@ -1,4 +1,4 @@
-"""Labels are stored as given, so a slip in a spreadsheet makes two authors or fandoms of one."""
+"""Takes what the importers find into the workspace, merges it with what is there, and counts it."""
 
 import logging
 import sqlite3
@@ -14,10 +14,10 @@ from fanstyle.core.storage.files import Row
 from fanstyle.core.storage.parquet import read_rows
 from fanstyle.core.storage.shards import LISTING_SHARDS, raw_shards
 from fanstyle.core.storage.workspace import Workspace
-from fanstyle.crawler.importers.corrections import GivenIds, is_version_of, spare_id
-from fanstyle.crawler.importers.downloads.crossovers import FandomNames
 from fanstyle.crawler.importers.inputs import Found
-from fanstyle.crawler.importers.missing_labels import from_listings, from_names, namesakes
+from fanstyle.crawler.importers.storing.corrections import GivenIds, is_version_of, spare_id
+from fanstyle.crawler.importers.storing.crossovers import FandomNames
+from fanstyle.crawler.importers.storing.inferred_metadata import from_listings, from_names, namesakes
 from fanstyle.crawler.pages.listing import ListedStory, Listing
 from fanstyle.crawler.spiders.chapter_counts import raise_to_listed
 from fanstyle.crawler.storage.merging import assuming, correct, merge, without_revised_chapters
@@ -26,31 +26,6 @@ from fanstyle.crawler.storage.store import SITES_WITH_SHELVES, StoryStore, write
 log = logging.getLogger(__name__)
 
 _MOST_SHOWN = 3
-
-
-class Spellings:
-    def __init__(self, ledger: sqlite3.Connection) -> None:
-        self._ledger = ledger
-        ledger.execute("CREATE TABLE spellings (kind, folded, label, PRIMARY KEY (kind, folded, label))")
-
-    def note(self, story: Story) -> None:
-        labels = ("authors", story.author_name), ("fandoms", story.fandom), ("genres", story.genre)
-        entries = ((kind, _folded(label), label) for kind, label in labels if label)
-        self._ledger.executemany("INSERT OR IGNORE INTO spellings VALUES (?, ?, ?)", entries)
-
-    def warn(self) -> None:
-        query = "SELECT kind, min(label), max(label) FROM spellings GROUP BY kind, folded HAVING count(*) > 1"
-        alike = self._ledger.execute(query).fetchall()
-        for kind, one, other in alike[:_MOST_SHOWN]:
-            log.warning("%r and %r are kept as two %s. If they are one, spell them alike.", one, other, kind)
-        if len(alike) > _MOST_SHOWN:
-            log.warning("Further labels that differ as little: %d.", len(alike) - _MOST_SHOWN)
-
-
-def _folded(label: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".,;")
-
-
 _LISTING_SHARD_ROWS = 50_000
 
 
@@ -83,7 +58,7 @@ class Intake:
         for use in store.fandoms():
             self._names.learn(*use)
         self._ledger = ledger
-        self._spellings = Spellings(ledger)
+        self._spellings = _Spellings(ledger)
         ledger.execute("CREATE TABLE listed (content TEXT PRIMARY KEY)")
         ledger.execute("CREATE TABLE stories (story_id TEXT PRIMARY KEY)")
         ledger.execute("CREATE TABLE labels (is_changed, is_incomplete, author_id, author_name, fandom)")
@@ -253,3 +228,28 @@ def opened_intake(workspace: Workspace, fandom: str | None = None) -> Iterator[I
     # A nameless SQLite database spills to disk, so the ledger of millions of stories takes no memory.
     with workspace.adding("real"), StoryStore(workspace) as store, closing(sqlite3.connect("")) as ledger:
         yield Intake(workspace, store, ledger, fandom)
+
+
+class _Spellings:
+    """Labels are stored as given, so a slip in a spreadsheet makes two authors or fandoms of one."""
+
+    def __init__(self, ledger: sqlite3.Connection) -> None:
+        self._ledger = ledger
+        ledger.execute("CREATE TABLE spellings (kind, folded, label, PRIMARY KEY (kind, folded, label))")
+
+    def note(self, story: Story) -> None:
+        labels = ("authors", story.author_name), ("fandoms", story.fandom), ("genres", story.genre)
+        entries = ((kind, _folded(label), label) for kind, label in labels if label)
+        self._ledger.executemany("INSERT OR IGNORE INTO spellings VALUES (?, ?, ?)", entries)
+
+    def warn(self) -> None:
+        query = "SELECT kind, min(label), max(label) FROM spellings GROUP BY kind, folded HAVING count(*) > 1"
+        alike = self._ledger.execute(query).fetchall()
+        for kind, one, other in alike[:_MOST_SHOWN]:
+            log.warning("%r and %r are kept as two %s. If they are one, spell them alike.", one, other, kind)
+        if len(alike) > _MOST_SHOWN:
+            log.warning("Further labels that differ as little: %d.", len(alike) - _MOST_SHOWN)
+
+
+def _folded(label: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".,;")

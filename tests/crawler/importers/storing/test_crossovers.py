@@ -1,7 +1,7 @@
 import pytest
 
 from fanstyle.core.storage.workspace import Workspace
-from fanstyle.crawler.importers.downloads.crossovers import FandomNames
+from fanstyle.crawler.importers.storing.crossovers import FandomNames
 from fanstyle.crawler.pages import read_page
 from tests.crawler.importers import invented
 

@@ -1,4 +1,4 @@
-"""Details in markup of the form `<b>Label:</b> value`, on lines or in a table."""
+"""The details on a download's title page, written as `<b>Label:</b> value` on lines or in a table."""
 
 from collections.abc import Iterable
 from itertools import islice

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import IO
 
 from fanstyle.core.errors import BadInputError, Skipped
+from fanstyle.crawler.importers.corpora.labelling import FileTree, labelled_files
 from fanstyle.crawler.importers.corpora.layouts import chosen_layout
-from fanstyle.crawler.importers.discovery import DiskFile, files_under, is_litter, shown
 from fanstyle.crawler.importers.formats import read_file
 from fanstyle.crawler.importers.inputs import Allowance, Finds, InputFile, Member, Purpose
+from fanstyle.crawler.importers.paths.discovery import DiskFile, files_under, is_litter, shown
 from fanstyle.crawler.importers.rows import table_fields
-from fanstyle.crawler.importers.shelves import Shelf, read_shelves
 
 
 class NamedPaths:
@@ -35,8 +35,8 @@ class NamedPaths:
 
     def finds(self, advance: Callable[[int], object] = int, *, postpone: bool = False) -> Finds:
         """`advance` is told of the bytes that have been read."""
-        shelves = [Shelf(partial(self._members, path), is_lone_file=_is_file(path)) for path in self._paths]
-        for file in read_shelves(shelves, self._layout, self._purpose):
+        trees = [FileTree(partial(self._members, path), is_lone_file=_is_file(path)) for path in self._paths]
+        for file in labelled_files(trees, self._layout, self._purpose):
             if not isinstance(file, InputFile):
                 yield file
                 continue
