@@ -1,16 +1,29 @@
-"""The interface of an attribution system (docs/own-systems.md)."""
+"""The interface of an attribution system (docs/benchmarks.md)."""
 
 import inspect
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, Protocol
 
 from fanstyle.core.errors import FanstyleError
+from fanstyle.models.devices import resolve_device
+
+# What `fit` may name besides the texts and their authors. Each function makes the value for a caller that
+# has none to offer.
+FIT_ARGUMENTS: dict[str, Callable[[], object]] = {
+    **dict.fromkeys(("domains", "works", "background", "word_list"), lambda: None),
+    **dict.fromkeys(("language", "experiment", "cache", "checkpoint"), lambda: None),
+    "validation": lambda: ([], [], []),
+    "unlabelled": list,
+    "test_domains": list,
+    "open_set": lambda: False,
+    "device": lambda: resolve_device("auto"),
+}
 
 
 class System(Protocol):
     """Anything with these two methods; a scikit-learn pipeline over texts is one.
 
-    `fit` gets further arguments only if it names them: see `benchmarks/extras.py`.
+    `fit` gets further arguments only if it names them: see `FIT_ARGUMENTS`.
     """
 
     def fit(self, texts: Sequence[str], authors: Sequence[str]) -> object: ...
@@ -23,9 +36,9 @@ class NotApplicableError(FanstyleError):
 
 
 def named_by_fit(system: System, offered: Mapping[str, Callable[[], object]]) -> dict[str, Any]:
-    """Those of the offered arguments that its `fit` names. The others are never made."""
+    """Those of the `FIT_ARGUMENTS` that its `fit` names. The others are never made."""
     named = inspect.signature(system.fit).parameters
-    return {name: make() for name, make in offered.items() if name in named}
+    return {name: offered.get(name, make)() for name, make in FIT_ARGUMENTS.items() if name in named}
 
 
 def checked_answers(answers: Sequence[object], texts: int, labels: Collection[str]) -> list[str]:

@@ -1,17 +1,26 @@
-"""A language's commonest words: all that the masking systems and the encoders see of a vocabulary."""
+"""A language's commonest words: all that the masking systems and the encoders see of a vocabulary.
+
+The English list is counted on NLTK's copy of the Brown corpus (Francis and Kučera, 1964):
+
+    python -m fanstyle.models.word_lists NLTK_DATA/corpora/brown > models/brown_words.tsv
+"""
 
 import math
+import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 
 from fanstyle.core.text.tokens import TOKEN, fold_quotes
 
 LONGEST_LIST = 5000
 _LEAST_AUTHORS = 2
 _UNSEEN_RATE = 1e-5
+_BROWN_WORD = re.compile(r"[a-z]+(?:'[a-z]+)*")  # what can be a token: no digits, hyphens or stops
 
 Written = tuple[Sequence[str], Sequence[str]]  # texts, and the author of each
 
@@ -71,3 +80,18 @@ def brown_words() -> tuple[str, ...]:
     """5,000 lower-case words, the commonest first."""
     lines = files("fanstyle.models").joinpath("brown_words.tsv").read_text("utf-8").splitlines()
     return tuple(line.partition("\t")[0] for line in lines[1:])
+
+
+def most_frequent_words(corpus: Path) -> list[tuple[str, int]]:
+    """Lower-cased words by falling count, ties in alphabetical order."""
+    counts: Counter[str] = Counter()
+    for sample in corpus.glob("c[a-r][0-9][0-9]"):
+        words = (tagged.rpartition("/")[0].lower() for tagged in sample.read_text("ascii").split())
+        counts.update(word for word in words if _BROWN_WORD.fullmatch(word))
+    return sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:LONGEST_LIST]
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2 or not (counted := most_frequent_words(Path(sys.argv[1]))):
+        sys.exit("Name the unpacked folder corpora/brown of nltk_data, which holds the files ca01 to cr09.")
+    print("word\tcount", *(f"{word}\t{count}" for word, count in counted), sep="\n")

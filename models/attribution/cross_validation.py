@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from statistics import fmean
 
-from fanstyle.models.attribution.ranking import Judge, Verdict
+from fanstyle.models.attribution.ranking import Ranker, Ranking
 from fanstyle.models.attribution.texts import Work
 from fanstyle.models.system import NotApplicableError
 
 _FOLDS = 3
 
-Trial = tuple[Work, Verdict]
+Trial = tuple[Work, Ranking]
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,9 @@ class Accuracy:
     untested: list[str]  # authors with a single work, who stay in every training
 
 
-def hold_out(train: Callable[[Sequence[Work], Sequence[Work]], Judge], known: Sequence[Work]) -> list[Trial]:
+def cross_validate(
+    train: Callable[[Sequence[Work], Sequence[Work]], Ranker], known: Sequence[Work]
+) -> list[Trial]:
     """`train` takes the works to learn, and those that it will be asked about."""
     sizes = Counter(work.author for work in known)
     dealt: Counter[str] = Counter()
@@ -38,8 +40,8 @@ def hold_out(train: Callable[[Sequence[Work], Sequence[Work]], Judge], known: Se
     for left_out in folds.values():
         places = {work.place for work in left_out}
         with suppress(NotApplicableError):  # a fold may lack the domains that an adversary needs
-            judge = train([work for work in known if work.place not in places], left_out)
-            trials += [(work, judge.verdict(work)) for work in left_out]
+            ranker = train([work for work in known if work.place not in places], left_out)
+            trials += [(work, ranker.rank(work)) for work in left_out]
     return trials
 
 
@@ -47,11 +49,11 @@ def accuracy_of(trials: Sequence[Trial], known: Sequence[Work]) -> Accuracy | No
     if not trials:
         return None
     votes: dict[str, list[str]] = defaultdict(list)
-    for work, verdict in trials:
-        votes[work.author] += verdict.votes
+    for work, ranking in trials:
+        votes[work.author] += ranking.votes
     return Accuracy(
         works=len(trials),
-        right=sum(work.author == verdict.author for work, verdict in trials),
+        right=sum(work.author == ranking.author for work, ranking in trials),
         passages=fmean(own.count(author) / len(own) for author, own in votes.items()),
         untested=sorted({work.author for work in known} - set(votes)),
     )

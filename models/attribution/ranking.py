@@ -1,4 +1,4 @@
-"""A trained system, and what it makes of the passages of one work."""
+"""Ranks the candidates for one work, by what a trained system makes of its passages."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,6 @@ import numpy as np
 
 from fanstyle.core.errors import FanstyleError
 from fanstyle.models.attribution.texts import Work
-from fanstyle.models.devices import resolve_device
 from fanstyle.models.system import checked_answers, named_by_fit
 from fanstyle.models.word_lists import word_list_for
 
@@ -27,7 +26,7 @@ class Reason:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Ranking:
     scores: dict[str, float]  # the likeliest author first
     votes: list[str]  # of each passage
     distances: dict[str, float]  # where the system has them
@@ -41,7 +40,7 @@ class Verdict:
         return list(self.scores)[1]
 
 
-class Judge:
+class Ranker:
     def __init__(
         self,
         new_system: Callable[[], Any],
@@ -58,20 +57,15 @@ class Judge:
         offered: dict[str, Callable[[], object]] = {
             "domains": lambda: domains,
             "works": lambda: works,
-            "validation": lambda: ([], [], []),
             "unlabelled": lambda: [text for work in asked for text in work.passages],
-            "test_domains": list,
-            "open_set": lambda: False,
             "language": lambda: language,
             "word_list": lambda: word_list_for(language, (texts, authors), lambda: None),
-            "device": lambda: resolve_device("auto"),
             "cache": lambda: cache,
-            **dict.fromkeys(("background", "experiment", "checkpoint"), lambda: None),
         }
         self.system = new_system()
         self.system.fit(texts, authors, **named_by_fit(self.system, offered))
 
-    def verdict(self, work: Work) -> Verdict:
+    def rank(self, work: Work) -> Ranking:
         table = self._scores(work.passages)
         if table.shape != (len(work.passages), len(self._authors)) or not np.isfinite(table).all():
             raise FanstyleError("The system did not give a finite score for each passage and author.")
@@ -80,12 +74,12 @@ class Judge:
         if hasattr(self.system, "distances") and len(work.passages) >= _LEAST_FOR_DISTANCE:
             distances = dict(zip(self._authors, self.system.distances(work.passages).tolist(), strict=True))
         ranked = dict(sorted(scores.items(), key=lambda item: -item[1]))
-        return Verdict(ranked, [self._authors[best] for best in table.argmax(axis=1)], distances)
+        return Ranking(ranked, [self._authors[best] for best in table.argmax(axis=1)], distances)
 
-    def reasons(self, work: Work, verdict: Verdict) -> list[Reason]:
+    def reasons(self, work: Work, ranking: Ranking) -> list[Reason]:
         if not hasattr(self.system, "reasons"):
             return []
-        found = self.system.reasons(work.passages, verdict.author, verdict.rival, _REASONS)
+        found = self.system.reasons(work.passages, ranking.author, ranking.rival, _REASONS)
         return [Reason(*one) for one in found]
 
     def _scores(self, passages: list[str]) -> Any:

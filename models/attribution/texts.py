@@ -1,16 +1,18 @@
-"""A text as a few passages, so that a shelf of novels takes seconds."""
+"""Works as samples of passages, so that a shelf of novels takes seconds; their copies, and their authors."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, pairwise
 
+from fanstyle.core.records.stories import named_author
 from fanstyle.core.text.tokens import count_tokens
 
 PASSAGE_TOKENS = 500
-MOST_PASSAGES = 400  # of one text
+_MOST_PASSAGES = 400  # of one text
 _IN_ALL, _LEAST_SHARE, _GREATEST_SHARE = 800, 40, 200  # known passages, and those of one author
 _SAMPLE_CHARACTERS = 20_000
 _SPACE = re.compile(r"\s")
@@ -24,6 +26,10 @@ class Work:
     passages: list[str]
     author: str = ""  # of a known work
     domain: str = ""
+
+    @classmethod
+    def of(cls, place: str, text: str) -> "Work":
+        return cls(place, passages_of(unicodedata.normalize("NFC", text))).thinned(_MOST_PASSAGES)
 
     @property
     def tokens(self) -> int:
@@ -68,14 +74,21 @@ def training_sample(known: Sequence[Work]) -> list[Work]:
     return sample
 
 
+def candidate_names(names: Mapping[str, str]) -> dict[str, str]:
+    """A name for each author's id. Two accounts of one name stay two, and a bare name joins the only one."""
+    accounts = defaultdict(list)
+    for author_id, name in names.items():
+        if author_id != named_author(name):
+            accounts[name].append(author_id)
+    return {key: f"{name} ({key})" if len(accounts[name]) > 1 else name for key, name in names.items()}
+
+
 class Originals:
     """A copy shares more than half of the shorter text's sentences."""
 
-    def __init__(self, works: Iterable[Work] = ()) -> None:
+    def __init__(self) -> None:
         self._homes: dict[int, str] = {}
         self._sizes: dict[str, int] = {}
-        for work in works:
-            self.add(work)
 
     def add(self, work: Work) -> None:
         sentences = work.sentence_hashes

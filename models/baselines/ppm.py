@@ -1,4 +1,4 @@
-"""Numbers the character n-grams of the training texts, so that PPM's counts are plain arrays."""
+"""Prediction by partial matching (PPM). Character n-grams are numbered, so that counts are plain arrays."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,14 +10,17 @@ from numpy.typing import NDArray
 from fanstyle.core.pan import UNKNOWN_AUTHOR
 
 Numbers = NDArray[np.int64]
+Floats = NDArray[np.float64]
 
+_METHODS = ("C", "D", "pan")
+_MOST_ORDER = 16
 # The number of an n-gram that no training text has. Every table of counts ends in a zero for it.
-UNSEEN = -1
+_UNSEEN = -1
 _CODE_POINT_BITS = 21
 
 
 @dataclass(frozen=True)
-class Positions:
+class _Positions:
     """All characters of some texts, in a row."""
 
     lengths: Numbers  # of the texts
@@ -25,7 +28,7 @@ class Positions:
     contexts: list[Numbers]  # the same without the character
 
 
-class NgramIndex:
+class _NgramIndex:
     """An n-gram is the number of its context and its last character. None reaches across two texts."""
 
     def __init__(self, order: int) -> None:
@@ -38,12 +41,12 @@ class NgramIndex:
         """How many n-grams have so long a context. Order -1 has the empty string alone."""
         return len(self._keys[order]) if order >= 0 else 1
 
-    def number(self, texts: Sequence[str]) -> Positions:
+    def number(self, texts: Sequence[str]) -> _Positions:
         """The first call is for the training texts, and fixes the numbers."""
         lengths = np.array([len(text) for text in texts], np.int64)
         points = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), "<u4").astype(np.int64)
         starts = (np.cumsum(lengths) - lengths)[lengths > 0]
-        found = Positions(lengths, [], [])
+        found = _Positions(lengths, [], [])
         shorter = context = np.zeros(len(points), np.int64)
         for order in range(self.order + 1):
             # An unseen context makes a negative key. Sorted keys are also found several times as fast.
@@ -54,7 +57,7 @@ class NgramIndex:
             found.ngrams.append(shorter)
             found.contexts.append(context)
             context = np.roll(shorter, 1)
-            context[starts] = UNSEEN
+            context[starts] = _UNSEEN
         return found
 
     def _learn(self, keys: Numbers, places: Numbers, shorter: Numbers) -> None:
@@ -67,13 +70,9 @@ class NgramIndex:
     def _look_up(self, order: int, keys: Numbers) -> Numbers:
         known = self._keys[order]
         places = np.searchsorted(known, keys)
-        return np.where(np.append(known, UNSEEN)[places] == keys, np.where(keys < 0, UNSEEN, places), UNSEEN)
-
-
-Floats = NDArray[np.float64]
-
-_METHODS = ("C", "D", "pan")
-_MOST_ORDER = 16
+        return np.where(
+            np.append(known, _UNSEEN)[places] == keys, np.where(keys < 0, _UNSEEN, places), _UNSEEN
+        )
 
 
 @dataclass(kw_only=True)
@@ -97,12 +96,12 @@ class Ppm:
     def fit(self, texts: Sequence[str], authors: Sequence[str], open_set: bool = False) -> Self:
         self.classes_, labels = np.unique(authors, return_inverse=True)
         self._is_open = open_set
-        self._index = NgramIndex(self.order)
+        self._index = _NgramIndex(self.order)
         positions = self._index.number(texts)
         writers = np.repeat(labels, positions.lengths)
         # [author][order]: the n-grams that the author has, and how often
         self._counts = [
-            [np.unique(ngrams[own & (ngrams != UNSEEN)], return_counts=True) for ngrams in positions.ngrams]
+            [np.unique(ngrams[own & (ngrams != _UNSEEN)], return_counts=True) for ngrams in positions.ngrams]
             for own in (writers == author for author in range(len(self.classes_)))
         ]
         return self
@@ -126,7 +125,7 @@ class Ppm:
             answers[(second - first < self.margin * first) | (second == 0)] = UNKNOWN_AUTHOR
         return list(map(str, answers))
 
-    def _probabilities(self, counts: list[tuple[Numbers, Numbers]], positions: Positions) -> Floats:
+    def _probabilities(self, counts: list[tuple[Numbers, Numbers]], positions: _Positions) -> Floats:
         """Of each character under one author's model, from the longest context down."""
         index, excludes = self._index, self.exclusion and self.method != "pan"
         probabilities: Floats = np.ones(int(positions.lengths.sum()))
@@ -149,7 +148,12 @@ class Ppm:
         return probabilities
 
     def _sums(
-        self, order: int, ngrams: Numbers, weights: Numbers | Floats | None, positions: Positions, at: Numbers
+        self,
+        order: int,
+        ngrams: Numbers,
+        weights: Numbers | Floats | None,
+        positions: _Positions,
+        at: Numbers,
     ) -> Floats:
         """For the positions `at`, the weights of the `ngrams` that have the same context, added up."""
         sums = np.bincount(self._index.contexts[order][ngrams], weights, self._index.size(order - 1) + 1)

@@ -1,4 +1,4 @@
-"""Character trigram counts in NumPy. The matrix equals that of scikit-learn's `CountVectorizer`."""
+"""The systems `svm`, `nb` and `rf`, which classify counts of character trigrams."""
 
 import re
 from abc import ABC, abstractmethod
@@ -21,10 +21,15 @@ _SPACES = re.compile(r"\s\s+")
 _CODE_POINT_BITS = 21
 
 Codes = NDArray[np.int64]
+Counted = TypeVar("Counted")
+_shared: ContextVar[dict[Hashable, Any] | None] = ContextVar("shared", default=None)
 
 
 class TrigramCounter:
-    """Counts the case-sensitive trigrams that occur in at least `min_texts` training texts."""
+    """Counts the case-sensitive trigrams that occur in at least `min_texts` training texts.
+
+    The matrix equals that of scikit-learn's `CountVectorizer`, which is slower.
+    """
 
     vocabulary: Codes
 
@@ -62,10 +67,6 @@ def _count(text: str) -> tuple[Codes, Codes]:
     points = np.frombuffer(encoded, dtype="<u4").astype(np.int64)
     codes = points[:-2] << 2 * _CODE_POINT_BITS | points[1:-1] << _CODE_POINT_BITS | points[2:]
     return np.unique(codes, return_counts=True)
-
-
-Counted = TypeVar("Counted")
-_shared: ContextVar[dict[Hashable, Any] | None] = ContextVar("shared", default=None)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The encoder's input: each token as the place of the 1 in a vector of 2013."""
+"""The encoder's input: windows of tokens, each token as the place of the 1 in a vector of 2013."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

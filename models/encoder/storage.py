@@ -11,8 +11,7 @@ from fanstyle.core.errors import FanstyleError
 from fanstyle.core.storage.files import read_json, write_json
 from fanstyle.core.storage.versions import FORMAT_VERSION, check_format
 from fanstyle.models.encoder.data import Vocabulary
-from fanstyle.models.encoder.network import Network
-from fanstyle.models.encoder.runtime import reproducibly
+from fanstyle.models.encoder.network import Network, reproducibly
 from fanstyle.models.encoder.system import Encoder
 from fanstyle.models.encoder.training import Epoch
 from fanstyle.models.word_lists import english_word_list
@@ -47,10 +46,8 @@ def load_encoder(folder: Path, device: str = "cpu") -> Encoder:
     try:
         encoder = Encoder(**stored["settings"])
         encoder.classes_, encoder.domains_ = stored["authors"], stored["domains"]
-        encoder.history, encoder.best_epoch = (
-            [Epoch(**one) for one in stored["history"]],
-            stored["best_epoch"],
-        )
+        encoder.history = [Epoch(**one) for one in stored["history"]]
+        encoder.best_epoch = stored["best_epoch"]
         # Format 1 stored no words: every encoder then read the English ones.
         words = stored.get("words")
         encoder.vocabulary = Vocabulary.of(english_word_list()) if words is None else Vocabulary(words)

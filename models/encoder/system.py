@@ -11,8 +11,7 @@ import torch
 from numpy.typing import NDArray
 
 from fanstyle.models.encoder.data import Examples, Vocabulary, windows
-from fanstyle.models.encoder.network import Network
-from fanstyle.models.encoder.runtime import reproducibly
+from fanstyle.models.encoder.network import Network, reproducibly
 from fanstyle.models.encoder.settings import Settings
 from fanstyle.models.encoder.training import Training
 from fanstyle.models.system import NotApplicableError

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache as remembered
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +28,12 @@ SHIPPED = Path(__file__).with_name("classics.npz")
 
 _ARRAYS = ("variance", "drift", "distinction")
 _FIT_AGAIN = "`fanstyle fit-background` makes one."
+
+Labelled = tuple[Sequence[str], Sequence[str], Sequence[str], Sequence[str]]  # texts, authors, domains, works
+
+
+class SeenByBackgroundError(FanstyleError):
+    """A score would be too good: the background was fitted on the same works."""
 
 
 @dataclass(frozen=True)
@@ -87,16 +93,24 @@ class StyleBackground:
             raise FanstyleError(f"{path} is not a background ({error}). {_FIT_AGAIN}") from error
 
 
-Labelled = tuple[Sequence[str], Sequence[str], Sequence[str], Sequence[str]]  # texts, authors, domains, works
+def stored_background(path: Path) -> StyleBackground:
+    """A file is read once for all the trainings that use it, and again if it has changed."""
+    with suppress(OSError):  # `load` words the message
+        status = path.stat()
+        return _loaded(path, status.st_ino, status.st_size, status.st_mtime_ns)
+    return StyleBackground.load(path)
 
 
-class SeenByBackgroundError(FanstyleError):
-    """A score would be too good: the background was fitted on the same works."""
+@lru_cache(2)
+def _loaded(path: Path, *stamp: int) -> StyleBackground:
+    return StyleBackground.load(path)
 
 
-@remembered
-def shipped_background() -> StyleBackground:
-    return StyleBackground.load(SHIPPED)
+def is_background_file(path: Path) -> bool:
+    """Of any version."""
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return {"header.npy", "fingerprints.npy"} <= set(archive.namelist())
+    return False
 
 
 def fit_given(

@@ -1,4 +1,4 @@
-"""How features vary within a work, between one author's works, and between authors."""
+"""A linear discriminant between authors that discounts the directions in which one author's works differ."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,12 +10,17 @@ from scipy.sparse import csr_array
 from fanstyle.models.invariant.features import Matrix, group_means
 from fanstyle.models.invariant.passages import Numbers
 
-MOST_DIRECTIONS = 128
-LEAST_SPREAD = 0.1  # added to every feature's, or the rarest would count most
+_MOST_DIRECTIONS = 128
+_LEAST_SPREAD = 0.1  # added to every feature's, or the rarest would count most
+_MOST_RESIDUALS = 600
+_RIDGE = 0.3
+_WORKS_LIKE_A_BACKGROUND = 100  # with so many, the training works' own drift has half a background's weight
 
 
 @dataclass(frozen=True)
 class Scatter:
+    """How features vary within a work, between one author's works, and between authors."""
+
     variance: Matrix  # of passages about their author's mean
     drift: Matrix  # directions x features; `drift.T @ drift` is the covariance of an author's works
     distinction: Matrix  # variance between authors over that between an author's works; 1 if unknown
@@ -37,25 +42,19 @@ class Scatter:
         if degrees and len(of_authors) > 2 and len(variance):
             floor = 0.02 * variance + 1e-4
             ratios = np.log((of_authors.var(axis=0, ddof=1) + floor) / ((drift**2).sum(axis=0) + floor))
-            distinction = np.exp(
-                (ratios - ratios.mean()) * (1 - 2 / len(of_authors))
-            )  # few authors say little
+            trust = 1 - 2 / len(of_authors)  # few authors say little
+            distinction = np.exp((ratios - ratios.mean()) * trust)
         return cls(variance, _largest(drift, variance), distinction, degrees)
 
 
 def _largest(drift: Matrix, variance: Matrix) -> Matrix:
     """The principal directions, with each feature in units of its own spread."""
-    if len(drift) <= MOST_DIRECTIONS:
+    if len(drift) <= _MOST_DIRECTIONS:
         return drift
-    scaled = drift / (np.sqrt(variance) + LEAST_SPREAD)
+    scaled = drift / (np.sqrt(variance) + _LEAST_SPREAD)
     _, mixtures = np.linalg.eigh(scaled @ scaled.T)
-    largest: Matrix = mixtures[:, -MOST_DIRECTIONS:].T @ drift
+    largest: Matrix = mixtures[:, -_MOST_DIRECTIONS:].T @ drift
     return largest
-
-
-_MOST_RESIDUALS = 600
-_RIDGE = 0.3
-_WORKS_LIKE_A_BACKGROUND = 100  # with so many, the training works' own drift has half a background's weight
 
 
 class Metric:
@@ -124,7 +123,7 @@ class Discriminant:
             variance[:shared] = (variance[:shared] + background.variance) / 2
             distinction[:shared] = background.distinction
             nuisance.append(np.pad(background.drift, ((0, 0), (0, len(centre) - shared))) * suppression**0.5)
-        scale = emphasis * distinction ** (selectivity / 2) / (np.sqrt(variance) + LEAST_SPREAD)
+        scale = emphasis * distinction ** (selectivity / 2) / (np.sqrt(variance) + _LEAST_SPREAD)
         metric = Metric(scale, np.vstack(nuisance, dtype=np.float32))
 
         noise = _noise(metric.squares(differences), authors)

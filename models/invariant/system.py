@@ -1,6 +1,6 @@
-"""The system `invariant` (docs/invariant.md)."""
+"""The system `invariant`: its settings, its choice of a background, and its answers (docs/systems.md)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -16,14 +16,13 @@ from fanstyle.models.invariant.background import (
     SeenByBackgroundError,
     StyleBackground,
     fit_given,
-    shipped_background,
+    stored_background,
 )
 from fanstyle.models.invariant.discriminant import Discriminant
-from fanstyle.models.invariant.features import Matrix, group_means
+from fanstyle.models.invariant.features import Matrix, Views, Vocabulary, group_means
 from fanstyle.models.invariant.fingerprints import overlap
-from fanstyle.models.invariant.function_words import looks_english
+from fanstyle.models.invariant.function_words import function_words, looks_english
 from fanstyle.models.invariant.passages import Numbers, Passages, numbered
-from fanstyle.models.invariant.space import fit_space
 from fanstyle.models.invariant.views import describe
 
 _BACKGROUNDS = ("auto", "strict", "none", "shipped")
@@ -56,7 +55,18 @@ class Invariant:
 
     def check(self) -> None:
         for path in self.inputs():
-            StyleBackground.load(path)
+            stored_background(path)
+
+    def background_for(self, works: Iterable[tuple[str, Sequence[str]]]) -> tuple[str, str | None]:
+        """One setting for all trainings on these named works, and a note if the background knows any."""
+        for path in self.inputs():
+            known = stored_background(path).fingerprints
+            if seen := next((name for name, texts in works if overlap(Passages.of(texts), known)), None):
+                cause = f"was fitted on the text of {seen}"
+                if self.background == "auto":
+                    return "none", f"The shipped background is not used, since it {cause}."
+                return self.background, f"The background {cause}, so the accuracy may be too high."
+        return self.background, None
 
     def fit(
         self,
@@ -86,10 +96,10 @@ class Invariant:
 
         writers = numbered(authors)[passages.texts]
         stories = numbered(list(zip(authors, range(len(texts)) if works is None else works, strict=True)))
-        self._space, vectors = fit_space(passages, writers, self._background, language)
+        vectors = self._choose_features(passages, writers, language)
         self._discriminant = Discriminant.fit(
             vectors,
-            self._space.vocabulary.emphasis,
+            self._vocabulary.emphasis,
             writers,
             stories[passages.texts],
             self._background.scatter if self._background else None,
@@ -138,7 +148,7 @@ class Invariant:
         weights[excess * (model.means[pair[0]] - model.means[pair[1]]) <= 0] = 0
         found: dict[str, tuple[str, bool, float]] = {}
         for at in np.argsort(-weights)[: 4 * count]:
-            name = describe(self._space.vocabulary.features[at])
+            name = describe(self._vocabulary.features[at])
             if weights[at] > 0:
                 found.setdefault(name.lower(), (name, bool(excess[at] > 0), float(weights[at])))
         return list(found.values())[:count]
@@ -151,10 +161,10 @@ class Invariant:
         if self.background == "auto":
             # A workspace's corpus may hold other books by the shipped background's authors.
             fits = language == "en" and experiment in (None, PAN)
-            if fits and not overlap(passages, shipped_background().fingerprints):
-                return "shipped", shipped_background()
+            if fits and not overlap(passages, stored_background(SHIPPED).fingerprints):
+                return "shipped", stored_background(SHIPPED)
             return "none", None
-        stored = StyleBackground.load(self.inputs()[0])
+        stored = stored_background(self.inputs()[0])
         if language and stored.language != language:
             raise FanstyleError(
                 f"The background {self.background} is for the language {stored.language}, and the texts are "
@@ -166,6 +176,17 @@ class Invariant:
         _refuse_seen(passages, stored, self.background)
         return self.background, stored
 
+    def _choose_features(self, passages: Passages, authors: Numbers, language: str | None) -> csr_array:
+        """The background's, and then those that are common in the passages, whose vectors it gives."""
+        given = self._background
+        self._function_words = given.function_words if given else function_words(language, passages, authors)
+        views = Views(passages, self._function_words)
+        # Features that only just qualify flatter whoever has the most text, so the bar rises with that text.
+        least_count = max(min(3, len(passages) // 2), int(np.bincount(authors).max()) // 8)
+        own = views.common_features(authors, least_authors=2, least_count=max(1, least_count))
+        self._vocabulary = Vocabulary([*(given.features if given else ()), *own])
+        return views.vectors(self._vocabulary)
+
     def _read(self, texts: Sequence[str]) -> Iterator[tuple[csr_array, Numbers]]:
         for start in range(0, len(texts), _BATCH):
             passages = Passages.of(texts[start : start + _BATCH])
@@ -174,7 +195,7 @@ class Invariant:
     def _vectors(self, passages: Passages) -> csr_array:
         if self._background:
             _refuse_seen(passages, self._background, self.background_used)
-        return self._space.vectors(passages)
+        return Views(passages, self._function_words).vectors(self._vocabulary)
 
 
 def _refuse_seen(passages: Passages, background: StyleBackground, name: str) -> None:

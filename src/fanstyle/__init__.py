@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from fanstyle.api.repairing import repair
     from fanstyle.api.sampling import count, sample, sweep
     from fanstyle.api.sharing import export, rebuild, verify
+    from fanstyle.api.studies import study_figure, study_nested, study_strangers
     from fanstyle.core.errors import FanstyleError, SiteRefusedError
 
 __all__ = [
@@ -41,6 +42,9 @@ __all__ = [
     "show_cleaning",
     "sql",
     "stats",
+    "study_figure",
+    "study_nested",
+    "study_strangers",
     "sweep",
     "train_cleaner",
     "verify",
@@ -57,6 +61,7 @@ _HOMES = (
     "api.sampling",
     "api.repairing",
     "api.sharing",
+    "api.studies",
 )
 
 # On first use, so that the command can take Ctrl-C in hand before anything slow is imported.

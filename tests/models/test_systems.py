@@ -8,11 +8,10 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from fanstyle.models.baselines.distortion import distorter
 from fanstyle.models.baselines.trigrams import TrigramCounter
-from fanstyle.models.build_word_list import most_frequent_words
 from fanstyle.models.registry import SYSTEMS, make_system
-from fanstyle.models.word_lists import brown_words
+from fanstyle.models.word_lists import brown_words, most_frequent_words
 from tests.corpora import make_story
-from tests.models.mhc.tiny import tiny_settings
+from tests.models.tiny import tiny_settings
 
 
 def labelled(numbers):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import zipfile
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -18,7 +17,6 @@ from fanstyle.core.storage.workspace import Folder, Workspace
 from fanstyle.core.text.languages import language_code
 
 if TYPE_CHECKING:
-    from fanstyle.benchmarks.running.variants import Variant
     from fanstyle.models.attribution.cross_validation import Accuracy
     from fanstyle.models.attribution.ranking import Reason
     from fanstyle.models.attribution.texts import Work
@@ -65,21 +63,25 @@ def attribute(
     from fanstyle.api.text_files import plainly_typed, read_disputed, read_known
     from fanstyle.benchmarks.running.variants import variants_of
     from fanstyle.models.attribution.texts import Originals, training_sample
+    from fanstyle.models.invariant.system import Invariant
 
     variant, *others = variants_of([system], settings or {})
     if others:
         raise FanstyleError("attribute takes one value for each setting.")
     disputed, unread = read_disputed(map(path_of, listed(files)), columns or {})
-    works, skipped = read_known(path_of(known), columns or {}, layout)
-    twins = list(map(Originals(works).of, disputed))
+    works, skipped = read_known(path_of(known), columns or {}, layout, originals := Originals())
+    twins = list(map(originals.of, disputed))
     works = training_sample(works)
     if not keep_typography:
         works, disputed = list(map(plainly_typed, works)), list(map(plainly_typed, disputed))
     detected = _language_of(works)
     language = language_code(language) if language else detected
-    variant, notes = _mind_background(variant, [*works, *disputed])
+    chosen, note = dict(variant.settings), None
+    if system == "invariant":
+        named = ((work.place, work.passages) for work in (*works, *disputed))
+        chosen["background"], note = Invariant(**chosen).background_for(named)
     try:
-        done = _answers(variant, works, disputed, language)
+        done = _answers(system, chosen, works, disputed, language)
     except FanstyleError:
         raise
     except Exception as error:  # a user's system may raise anything
@@ -95,47 +97,30 @@ def attribute(
             answer.doubts["language"] = (
                 f"The text seems to be in another language ({found}) than the known works."
             )
-    return replace(done, notes=(notes or done.notes) + _little_text(works), skipped=(*skipped, *unread))
+    notes = [note] if note else done.notes
+    return replace(done, notes=notes + _little_text(works), skipped=(*skipped, *unread))
 
 
-def _answers(variant: Variant, works: list[Work], disputed: list[Work], language: str) -> Attributed:
-    from fanstyle.models.attribution.cross_validation import accuracy_of, hold_out
-    from fanstyle.models.attribution.ranking import Judge
+def _answers(
+    system: str, settings: Mapping[str, object], works: list[Work], disputed: list[Work], language: str
+) -> Attributed:
+    from fanstyle.models.attribution.cross_validation import accuracy_of, cross_validate
+    from fanstyle.models.attribution.ranking import Ranker
     from fanstyle.models.attribution.reliability import doubts_about
     from fanstyle.models.registry import make_system
 
-    new_system, answers = partial(make_system, variant.system, variant.settings), []
+    new_system, answers = partial(make_system, system, settings), []
     with TemporaryDirectory() as cache:
-        train = partial(Judge, new_system, language=language, cache=Path(cache))
-        judge, trials = train(works, disputed), hold_out(train, works)
+        train = partial(Ranker, new_system, language=language, cache=Path(cache))
+        ranker, trials = train(works, disputed), cross_validate(train, works)
         for work in disputed:
-            verdict = judge.verdict(work)
-            reasons, doubts = judge.reasons(work, verdict), doubts_about(work, verdict, trials)
+            ranking = ranker.rank(work)
+            reasons, doubts = ranker.reasons(work, ranking), doubts_about(work, ranking, trials)
             answers.append(
-                Attribution(work.place, verdict.author, verdict.scores, verdict.votes, reasons, doubts)
+                Attribution(work.place, ranking.author, ranking.scores, ranking.votes, reasons, doubts)
             )
-    remark = getattr(judge.system, "remark", None)
-    return Attributed(answers, accuracy_of(trials, works), [f"{variant.system} {remark}."] * bool(remark), ())
-
-
-def _mind_background(variant: Variant, works: Sequence[Work]) -> tuple[Variant, list[str]]:
-    """One choice for all trainings, and a note if the background knows any of the texts."""
-    from fanstyle.models.invariant.background import StyleBackground
-    from fanstyle.models.invariant.fingerprints import overlap
-    from fanstyle.models.invariant.passages import Passages
-    from fanstyle.models.invariant.system import Invariant
-
-    paths = Invariant(**variant.settings).inputs() if variant.system == "invariant" else []
-    for path in paths:
-        known = StyleBackground.load(path).fingerprints
-        if seen := next((work.place for work in works if overlap(Passages.of(work.passages), known)), None):
-            if variant.settings["background"] == "auto":
-                note = f"The shipped background is not used, since it was fitted on the text of {seen}."
-                return replace(variant, settings=variant.settings | {"background": "none"}), [note]
-            return variant, [
-                f"The background was fitted on the text of {seen}, so the accuracy may be too high."
-            ]
-    return variant, []
+    remark = getattr(ranker.system, "remark", None)
+    return Attributed(answers, accuracy_of(trials, works), [f"{system} {remark}."] * bool(remark), ())
 
 
 def _language_of(works: Sequence[Work]) -> str:
@@ -167,13 +152,13 @@ def fit_background(
     from fanstyle.core.text.tokens import fold_quotes
     from fanstyle.dataset.corpus.texts import read_texts
     from fanstyle.dataset.splits.background import draw_background
-    from fanstyle.models.invariant.background import fit_given
+    from fanstyle.models.invariant.background import fit_given, is_background_file
     from fanstyle.models.invariant.fingerprints import fingerprints_of
 
     path, code = path_of(to), language_code(language)
     if path.suffix != ".npz" or path.is_dir():
         raise FanstyleError(f"{path} is no name for a background. Name a file that ends in .npz.")
-    if path.exists() and not _is_background(path):
+    if path.exists() and not is_background_file(path):
         raise FanstyleError(f"{path} exists already and is no background, so it stays. Name a new file.")
     with changing(Workspace.open(data)) as workspace:
         rows, stories = draw_background(workspace, code, workers)
@@ -188,12 +173,3 @@ def fit_background(
             )
         replace(fitted, fingerprints=fingerprints_of(text for _, text in read_texts(stories))).save(path)
     return FittedBackground(path, len(set(authors)), len(set(works)), len(fitted.features))
-
-
-def _is_background(path: Path) -> bool:
-    """Of any version."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return {"header.npy", "fingerprints.npy"} <= set(archive.namelist())
-    except zipfile.BadZipFile:
-        return False

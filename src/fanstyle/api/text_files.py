@@ -1,22 +1,21 @@
 """A user's texts as works, outside any workspace. They are read as `import` reads them."""
 
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from fanstyle.cleaning.repair import UNPARSED_SOURCES, Repaired
 from fanstyle.cleaning.typography import normalise
 from fanstyle.core.errors import BadInputError, FanstyleError, Skipped
 from fanstyle.core.records.accounts import reason_for_no_author
-from fanstyle.core.records.stories import OWN_SOURCES, Story, named_author
+from fanstyle.core.records.stories import OWN_SOURCES, Story
 from fanstyle.core.text.tokens import fold_quotes
 from fanstyle.crawler.importers.formats import parsed
 from fanstyle.crawler.importers.inputs import Found
 from fanstyle.crawler.importers.paths.discovery import shown
 from fanstyle.crawler.importers.paths.opening import NamedPaths
 from fanstyle.crawler.storage.merging import merge
-from fanstyle.models.attribution.texts import MOST_PASSAGES, Originals, Work, passages_of
+from fanstyle.models.attribution.texts import Originals, Work, candidate_names
 
 _LAYOUT = "author/work.txt or author/domain/work.txt"
 
@@ -28,14 +27,17 @@ class _Copy:
 
 
 def read_known(
-    path: Path, columns: Mapping[str, str] | None = None, layout: str | None = None
+    path: Path,
+    columns: Mapping[str, str] | None = None,
+    layout: str | None = None,
+    originals: Originals | None = None,
 ) -> tuple[list[Work], list[Skipped]]:
-    """A text that is there twice counts once, or it would be recognised when left out."""
+    """A text that is there twice counts once, or it would be recognised when left out. `originals` is filled."""
     if not path.exists():
         raise FanstyleError(
             f"--known {shown(str(path))} is no folder or file. Name one that holds {_LAYOUT}."
         )
-    works, originals = [], Originals()
+    works, originals = [], originals or Originals()
     skipped: list[Skipped] = []
     names: dict[str, str] = {}
     for copy in _joined(_copies(NamedPaths([path], columns or {}, layout, "known"), skipped), skipped):
@@ -47,7 +49,7 @@ def read_known(
             works.append(work)
             originals.add(work)
             names.setdefault(work.author, copy.story.author_name)
-    candidates = _candidates(names)
+    candidates = candidate_names(names)
     if len(authors := sorted(set(candidates.values()))) < 2:
         whom = f"only {authors[0]}" if authors else "no author"
         raise FanstyleError(
@@ -117,19 +119,11 @@ def _known_work(copy: _Copy) -> Work | Skipped:
 
 
 def _work(copy: _Copy) -> Work | Skipped:
-    text = unicodedata.normalize("NFC", "\n".join(chapter.text for chapter in copy.story.chapters))
+    may_be_html = copy.story.source in UNPARSED_SOURCES
+    text = "\n".join(Repaired(chapter.text, may_be_html=may_be_html).text for chapter in copy.story.chapters)
     if not any(map(str.isalpha, text)):
         return Skipped(copy.place, "it has no words")
-    return Work(copy.place, passages_of(text)).thinned(MOST_PASSAGES)
-
-
-def _candidates(names: Mapping[str, str]) -> dict[str, str]:
-    """A name for each id. Two accounts of one name stay two, and a bare name joins the only one."""
-    accounts = defaultdict(list)
-    for author_id, name in names.items():
-        if author_id != named_author(name):
-            accounts[name].append(author_id)
-    return {key: f"{name} ({key})" if len(accounts[name]) > 1 else name for key, name in names.items()}
+    return Work.of(copy.place, text)
 
 
 def _first_of(skipped: Sequence[Skipped]) -> str:

@@ -17,6 +17,7 @@ from fanstyle.cli import (
     repairing,
     sampling,
     sharing,
+    studies,
 )
 from fanstyle.cli.output import printable
 from fanstyle.core.errors import FanstyleError, describe_os_error
@@ -38,6 +39,7 @@ for command in (
     *(attributing.attribute, attributing.fit_background),
 ):
     app.command(command.__name__.strip("_").replace("_", "-"), short_help=command.__doc__)(command)
+app.add_typer(studies.app, name="study")
 
 
 class _Notices(logging.Handler):

@@ -11,7 +11,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fanstyle.api import attributing
-from fanstyle.api import attributing as backgrounds
 from fanstyle.cli import flags
 from fanstyle.cli.collecting import Columns, Layout
 from fanstyle.cli.output import counted, finish, print_json, print_table, say
@@ -71,7 +70,7 @@ def fit_background(
     workers: flags.Workers = None,
 ) -> None:
     """Learn from the corpus what moves with the subject, for the system invariant."""
-    fitted = backgrounds.fit_background(to, data=data, language=language, workers=workers)
+    fitted = attributing.fit_background(to, data=data, language=language, workers=workers)
     say(
         f"Fitted {fitted.features:,} features on {counted(fitted.works, 'work')} by "
         f"{counted(fitted.authors, 'author')}.\nUse it with: --set invariant.background={fitted.path}"

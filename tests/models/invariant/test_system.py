@@ -7,7 +7,7 @@ import pytest
 
 from fanstyle.core.errors import FanstyleError
 from fanstyle.models.invariant import background as stored
-from fanstyle.models.invariant.background import SHIPPED, StyleBackground, shipped_background
+from fanstyle.models.invariant.background import SHIPPED, StyleBackground, stored_background
 from fanstyle.models.invariant.discriminant import _contrast
 from fanstyle.models.invariant.fingerprints import fingerprints_of
 from fanstyle.models.invariant.function_words import english_function_words
@@ -119,11 +119,11 @@ def test_where_the_shipped_background_steps_in(extras, used):
 
 def test_the_shipped_background_is_small_and_holds_no_passage_or_name():
     assert SHIPPED.stat().st_size < 5_000_000
-    symbols = [feature.split(" ")[1:] for feature in shipped_background().features]
+    symbols = [feature.split(" ")[1:] for feature in stored_background(SHIPPED).features]
     assert max(map(len, symbols)) == 3
     capitalised = {one.lower() for run in symbols for one in run if re.fullmatch("[A-Z][a-z']+", one)}
     assert capitalised - {"a'"} <= set(english_function_words())
-    assert shipped_background().function_words == english_function_words()
+    assert stored_background(SHIPPED).function_words == english_function_words()
 
 
 def test_the_shipped_background_never_scores_the_classics(shared_data):
@@ -196,3 +196,10 @@ def test_the_difference_between_works_is_not_taken_for_noise():
     signs = _contrast(authors, works, within=works)
     assert np.allclose(np.bincount(works, signs), 0)
     assert np.allclose(np.bincount(authors, signs**2), 1)
+
+
+def test_a_file_is_read_again_only_when_it_has_changed(own_file):
+    first = stored_background(own_file)
+    assert stored_background(own_file) is first
+    replace(first, language="fr").save(own_file)
+    assert stored_background(own_file).language == "fr"

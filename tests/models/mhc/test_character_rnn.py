@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from fanstyle.models.mhc.alphabet import CAPITAL, Alphabet, simplify
-from fanstyle.models.mhc.character_rnn import CharacterRnn
+from fanstyle.models.mhc.character_rnn import CAPITAL, Alphabet, CharacterRnn, simplify
 from fanstyle.models.mhc.recurrence import SKIP, Network, Recurrence
 
 KNOWN = ["abcabd" * 9, "badbac" * 9], ["a", "b"]

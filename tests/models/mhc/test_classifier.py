@@ -8,10 +8,9 @@ from hypothesis import strategies as st
 from fanstyle.core.errors import FanstyleError
 from fanstyle.models.language_models.hub import HubModel
 from fanstyle.models.mhc.character_rnn import CharacterRnn
-from fanstyle.models.mhc.classifier import MultiHeaded
-from fanstyle.models.mhc.corpus import read_corpus
+from fanstyle.models.mhc.classifier import MultiHeaded, read_corpus
 from fanstyle.models.mhc.pretrained import Bert
-from tests.models.mhc import tiny
+from tests.models import tiny
 
 KNOWN, UNKNOWN = ["1 3", "3 1"], ["5 8", "5 6"]  # head b finds all of the unknown texts harder
 

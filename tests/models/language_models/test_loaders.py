@@ -15,7 +15,7 @@ from fanstyle.models.language_models.hub import HubModel
 from fanstyle.models.language_models.ulmfit import UlmfitModel
 from fanstyle.models.language_models.words import words
 from fanstyle.models.mhc.pretrained import Bert, Elmo, Gpt2, Ulmfit
-from tests.models.mhc import tiny
+from tests.models import tiny
 
 TEXT = tiny.labelled([5])[0][0]
 

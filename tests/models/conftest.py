@@ -1,6 +1,6 @@
 import pytest
 
-from tests.models.mhc import tiny
+from tests.models import tiny
 
 
 @pytest.fixture(scope="session")

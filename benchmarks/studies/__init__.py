@@ -1,0 +1,1 @@
+"""The studies behind the published figures that the report does not give."""
