@@ -95,3 +95,9 @@ def test_the_samples_are_attributed(shared_data, known, disputed, answer):
     small = shared_data / "downloads" / "small"
     done = fanstyle.attribute(small / disputed, known=small / known)
     assert ([(one.author, len(one.scores)) for one in done.files], done.skipped) == ([(answer, 2)], ())
+
+
+def test_garbled_text_is_repaired_as_in_cleaning(tmp_path):
+    (tmp_path / "a.txt").write_text("<p>The cafÃ© isnâ€™t open &amp; never was.</p>", "utf-8")
+    (work,), _ = read_disputed([tmp_path / "a.txt"])
+    assert work.passages == ["The café isn’t open & never was."]
