@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fanstyle.cleaning.repair import Repaired
+from fanstyle.cleaning.repair import UNPARSED_SOURCES, Repaired
 from fanstyle.cleaning.typography import normalise
 from fanstyle.core.errors import BadInputError, FanstyleError, Skipped
 from fanstyle.core.records.accounts import reason_for_no_author
@@ -122,7 +122,7 @@ def _known_work(copy: _Copy) -> Work | Skipped:
 
 
 def _work(copy: _Copy) -> Work | Skipped:
-    may_be_html = copy.story.source in OWN_SOURCES
+    may_be_html = copy.story.source in UNPARSED_SOURCES
     text = "\n".join(Repaired(chapter.text, may_be_html=may_be_html).text for chapter in copy.story.chapters)
     if not any(map(str.isalpha, text)):
         return Skipped(copy.place, "it has no words")
