@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from fanstyle.benchmarks.report.figures.encoders import style_figure, training_figure
 from fanstyle.benchmarks.report.figures.scores import distribution_figure, learning_curve_figure
-from fanstyle.benchmarks.report.published import EXPERIMENT_TITLES, PAPER_SCORES
+from fanstyle.benchmarks.report.published import PAPER_SCORES
 from fanstyle.benchmarks.report.table_files import write_table_files
 from fanstyle.benchmarks.report.tables import Sheet, comparison_sheet, score_sheet, table_one
 from fanstyle.benchmarks.scoring.comparisons import adversary_effects, against_best_baseline
@@ -70,7 +70,7 @@ def _caption(table: ScoreTable, title: str, more: str = "") -> str:
 def _title(table: ScoreTable, tables: Sequence[ScoreTable]) -> str:
     samplings = [one.sampling_key for one in tables if one.experiment == table.experiment]
     number = samplings.index(table.sampling_key)
-    title = EXPERIMENT_TITLES.get(table.experiment, table.experiment)
+    title = table.design.title
     return f"{title}, sampling {number + 1}" if number else title
 
 
@@ -82,11 +82,11 @@ def _section(table: ScoreTable, title: str) -> _Section:
         comparisons.append(
             (f"the best baseline here, {gaps[0].reference.label}", comparison_sheet(table, gaps))
         )
-    if table.rows and table.experiment == "learning-curve":
+    if table.rows and table.design.is_curve:
         figures["curve"] = learning_curve_figure(table)
     elif table.rows:
         figures["distribution"] = distribution_figure(table)
-    if table.inspections and table.experiment in ("traditional", "high-imbalance"):
+    if table.inspections and table.design.shows_encoders:
         inspected = min(instance for by_instance in table.inspections.values() for instance in by_instance)
         shown = [
             (f"{system} ({variant})", found[inspected])

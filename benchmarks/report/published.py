@@ -1,17 +1,5 @@
 """Table 1 of Bischoff et al. (2020, arXiv:2005.14714): macro accuracy in percent, on fanfiction."""
 
-EXPERIMENT_TITLES = {
-    "traditional": "Traditional attribution",
-    "zero-knowledge": "Zero-knowledge swapping",
-    "high-imbalance": "High-imbalance swapping",
-    "cross-fandom": "Cross-fandom attribution",
-    "probe": "Domain probe",
-    "learning-curve": "Learning curve",
-    "cross-topic": "Cross-topic attribution",
-    "cross-genre": "Cross-genre attribution",
-    "pan": "PAN's problems",
-}
-
 # How well a retrained head read the domain (section 6.5).
 PAPER_PROBES = {"encoder1": 51.6, "encoder2": 49.9}
 

@@ -30,7 +30,7 @@ class Sheet:
 
 
 def score_sheet(table: ScoreTable) -> Sheet:
-    if table.experiment == "probe":
+    if table.design.is_probe:
         return _probe_sheet(table)
     has_probes = any("own domains" in row.by_instance for row in table.rows)
     measures = [*table.measures, *["own domains"] * has_probes]
@@ -65,7 +65,7 @@ def comparison_sheet(table: ScoreTable, comparisons: Sequence[Comparison]) -> Sh
     rows = [
         [
             Cell(one.row.label),
-            Cell(one.row.target if table.experiment == "probe" else one.measure),
+            Cell(one.row.target if table.design.is_probe else one.measure),
             Cell(str(one.instances)),
             _estimated(one.difference, is_difference=True),
             Cell("–" if one.difference.groups < 2 else f"{one.p:.3f}" if one.p >= 0.001 else "<0.001"),

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from fanstyle.benchmarks.scoring.metrics import macro_scores, pan_scores
-from fanstyle.core.pan import PAN, UNKNOWN_AUTHOR
+from fanstyle.core.experiments import UNKNOWN_AUTHOR
 from fanstyle.core.records.background import background_rows
 from fanstyle.core.records.instances import TEST_SPLITS, Instance
 from fanstyle.core.storage.files import Row
@@ -85,7 +85,7 @@ class Problem:
 
     def texts(self, rows: list[Row]) -> list[str]:
         """PAN's are left as they are, so that scores compare with the published ones."""
-        if self.instance.experiment == PAN:
+        if not self.instance.design.is_from_corpus:
             return [row["text"] for row in rows]
         return [fold_quotes(row["text"]) for row in rows]
 
@@ -153,7 +153,7 @@ def evaluate(
     new_system: Callable[[], System], problem: Problem, resources: Resources | None = None
 ) -> Evaluation:
     done = Evaluation()
-    score = pan_scores if problem.instance.experiment == PAN else macro_scores
+    score = macro_scores if problem.instance.design.is_from_corpus else pan_scores
     for task in _tasks(problem):
         started = time.perf_counter()
         done.system = system = new_system()

@@ -20,7 +20,7 @@ def inspect_encoder(encoder: Encoder, problem: Problem, folder: Path) -> None:
     tested = [row for rows in problem.tests.values() for row in rows]
     shown = tested[:: max(1, len(tested) // _POINTS)]
     own_domains = None
-    if problem.instance.experiment == "traditional":  # elsewhere the author would give the domain away
+    if problem.instance.design.is_balanced:  # elsewhere the author would give the domain away
         probe = Probe(encoder).fit(problem.texts(problem.train), problem.domains.of(problem.train))
         scores = macro_scores(problem.domains.of(tested), probe.predict(problem.texts(tested)))
         own_domains = scores["macro_accuracy"]

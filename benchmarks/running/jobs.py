@@ -10,6 +10,7 @@ from fanstyle.benchmarks.running.evaluation import language_of
 from fanstyle.benchmarks.running.variants import Variant
 from fanstyle.core.digests import digest, seeded
 from fanstyle.core.errors import FanstyleError
+from fanstyle.core.experiments import ENCODER_EXPERIMENT
 from fanstyle.core.records.background import background_key
 from fanstyle.core.records.instances import JOB_RECORD, MANIFEST, Instance
 from fanstyle.core.storage.files import read_json
@@ -92,7 +93,7 @@ def _background_key(instance: Instance, variant: Variant) -> str | None:
 def _stranger(workspace: Workspace, probe: Instance) -> Instance | None:
     """A traditional instance with none of the probe's authors and fandoms; the same for every encoder."""
     folders = (
-        workspace.splits / "traditional" / name for name in probe.manifest.get("encoder_instances", ())
+        workspace.splits / ENCODER_EXPERIMENT / name for name in probe.manifest.get("encoder_instances", ())
     )
     sampled = (Instance.read(folder) for folder in folders if (folder / MANIFEST).is_file())
     strangers = [

@@ -10,7 +10,6 @@ from fanstyle.benchmarks.running.evaluation import Evaluation, Problem, Resource
 from fanstyle.benchmarks.running.jobs import Job
 from fanstyle.benchmarks.scoring.metrics import write_answers
 from fanstyle.core.errors import FanstyleError, Skipped, describe_os_error
-from fanstyle.core.pan import PAN
 from fanstyle.core.records.instances import JOB_RECORD
 from fanstyle.core.storage.files import Row, discard, replacing, write_json
 from fanstyle.core.storage.parquet import write_parquet
@@ -80,7 +79,7 @@ def _evaluate(job: Job, problem: Problem, resources: Resources) -> Evaluation:
 
 
 def _write_products(folder: Path, job: Job, problem: Problem, done: Evaluation) -> None:
-    if job.instance.experiment == PAN:
+    if not job.instance.design.is_from_corpus:
         write_answers(folder, job.instance, [row for row in done.predictions if not row["reading"]])
     if job.entry.is_encoder and not job.is_probe:
         from fanstyle.benchmarks.running.inspection import inspect_encoder

@@ -34,7 +34,7 @@ def adversary_effects(table: ScoreTable) -> list[Comparison]:
 
 def against_best_baseline(table: ScoreTable) -> list[Comparison]:
     """On the hardest test. The baseline is picked by these same scores, which favours it."""
-    if table.experiment in ("probe", "learning-curve"):
+    if table.design.is_probe or table.design.is_curve:
         return []
     measure = "swapped" if table.has_swap else "normal"
     baselines = [row for row in table.rows if _is_baseline(row.system)]

@@ -1,12 +1,12 @@
 """Scores that weigh every class alike, however many chunks it has."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
-from fanstyle.core.pan import UNKNOWN_AUTHOR
+from fanstyle.core.experiments import UNKNOWN_AUTHOR
 from fanstyle.core.records.instances import Instance
 from fanstyle.core.storage.files import Row
 
@@ -30,12 +30,17 @@ def pan_scores(truth: Sequence[str], predicted: Sequence[str]) -> dict[str, floa
 
 
 def write_answers(folder: Path, instance: Instance, prediction_rows: Sequence[Row]) -> None:
-    """The file that PAN's evaluator reads. Of several readings of one training, the first is the answer."""
-    by_variant: dict[str | None, list[Row]] = defaultdict(list)
-    for row in prediction_rows:
-        answer = row["predicted"] if row["predicted"] in instance.manifest["authors"] else UNKNOWN_AUTHOR
-        by_variant[row.get("variant")].append({"unknown-text": row["story"], "predicted-author": answer})
+    """The file that PAN's evaluator reads."""
+    answers = [
+        {
+            "unknown-text": row["story"],
+            "predicted-author": row["predicted"]
+            if row["predicted"] in instance.manifest["authors"]
+            else UNKNOWN_AUTHOR,
+        }
+        for row in prediction_rows
+    ]
     # A manifest may have been edited, and its problem's name must not lead out of the folder.
     path = folder / Path(f"answers-{instance.manifest['problem']}.json").name
     folder.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(next(iter(by_variant.values())), indent=2) + "\n", encoding="utf-8")
+    path.write_text(json.dumps(answers, indent=2) + "\n", encoding="utf-8")

@@ -5,10 +5,9 @@ from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from fanstyle.benchmarks.report.published import EXPERIMENT_TITLES
 from fanstyle.benchmarks.scoring.intervals import Estimate, estimate
 from fanstyle.core.digests import digest
-from fanstyle.core.pan import PAN
+from fanstyle.core.experiments import KNOWN_EXPERIMENTS, Experiment, experiment_named
 from fanstyle.core.records.instances import JOB_RECORD, finished_jobs
 from fanstyle.core.records.sizes import Sizes
 from fanstyle.core.storage.files import Row, read_json
@@ -78,6 +77,10 @@ class ScoreTable:
     inspections: dict[tuple[str, str], dict[str, Row]] = field(repr=False)  # by system and variant; instance
 
     @property
+    def design(self) -> Experiment:
+        return experiment_named(self.experiment)
+
+    @property
     def has_swap(self) -> bool:
         return any("swapped" in row.by_instance for row in self.rows)
 
@@ -87,7 +90,7 @@ class ScoreTable:
 
     @property
     def metric(self) -> str:
-        return "macro-F1" if self.experiment == PAN else "macro accuracy"
+        return "macro-F1" if self.design.metric == "macro_f1" else "macro accuracy"
 
 
 @dataclass(frozen=True)
@@ -106,13 +109,12 @@ def score_tables(workspace: Workspace) -> list[ScoreTable]:
         job = _StoredJob(record, read_rows(folder / "results.parquet"), inspection)
         grouped[record["experiment"], digest(record["sampling"], length=8)].append(job)
     tables = [_table(*key, jobs) for key, jobs in grouped.items()]
-    return sorted(tables, key=lambda table: (_rank(table.experiment, EXPERIMENT_TITLES), table.sampling))
+    return sorted(tables, key=lambda table: (_rank(table.experiment, KNOWN_EXPERIMENTS), table.sampling))
 
 
 def _table(experiment: str, sampling_key: str, jobs: list[_StoredJob]) -> ScoreTable:
     groups: dict[str, Hashable] = {job.record["instance"]: frozenset(job.record["authors"]) for job in jobs}
-    # Folds and PAN's problems all have the same candidates, or names that say nothing.
-    by_authors = "sizes" in jobs[0].record["sampling"]
+    design = experiment_named(experiment)
     classes = {len(job.record["authors"]) for job in jobs}
     refusals: dict[str, dict[str, str]] = defaultdict(dict)
     inspections: dict[tuple[str, str], dict[str, Row]] = defaultdict(dict)
@@ -127,8 +129,10 @@ def _table(experiment: str, sampling_key: str, jobs: list[_StoredJob]) -> ScoreT
         sampling_key=sampling_key,
         is_synthetic=any(job.record["synthetic"] for job in jobs),
         classes=classes.pop() if len(classes) == 1 else None,
-        resampled="sets of authors" if by_authors else "instances",
-        rows=_rows(experiment, jobs, groups if by_authors else {name: name for name in groups}),
+        resampled=design.resampled,
+        rows=_rows(
+            design, jobs, {name: name for name in groups} if design.resampled == "instances" else groups
+        ),
         not_applicable={system: (len(why), min(why.values())) for system, why in refusals.items()},
         remarks=tuple(_remarks([job.record for job in jobs])),
         inspections=dict(inspections),
@@ -156,16 +160,18 @@ def _name(system: str, variant: str) -> str:
     return system if variant == "default" else f"{system} ({variant})"
 
 
-def _rows(experiment: str, jobs: list[_StoredJob], groups: dict[str, Hashable]) -> tuple[SystemScores, ...]:
+def _rows(
+    design: Experiment, jobs: list[_StoredJob], groups: dict[str, Hashable]
+) -> tuple[SystemScores, ...]:
     rows: dict[tuple[str, str, int | None, str], SystemScores] = {}
     for job in jobs:
         for result in job.results:
-            steps = result["train_chunks"] if experiment == "learning-curve" else None
+            steps = result["train_chunks"] if design.is_curve else None
             key = result["system"], result["variant"], steps, result["target"]
             row = rows.setdefault(
                 key, SystemScores(*key, result["variant"] in job.record["transductive"], groups)
             )
-            scores = {result["test"]: result["macro_f1" if experiment == PAN else "macro_accuracy"]}
+            scores = {result["test"]: result[design.metric]}
             if job.inspection and job.inspection["own_domains"] is not None:
                 scores["own domains"] = job.inspection["own_domains"]
             for measure, score in scores.items():

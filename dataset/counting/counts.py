@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import permutations
 
 from fanstyle.core.errors import Skipped
-from fanstyle.core.experiments import EXPERIMENTS, Layout, layout_of
+from fanstyle.core.experiments import EXPERIMENTS, S2_EXPERIMENT, Layout, layout_of
 from fanstyle.core.records.sizes import Needs, Sizes
 from fanstyle.dataset.corpus.database import Connection, fetch_rows, fetch_value, statement
 from fanstyle.dataset.counting.cells import find_valid_cells
@@ -30,7 +30,7 @@ def count_instances(connection: Connection, sizes: Sizes) -> Counts:
     kinds = find_valid_cells(connection, sizes.chunk_words, (needs for one in layouts for needs in one.needs))
     pairs = fetch_rows(connection, "count_pairs", kind=kinds[sizes.needs])[0]
     experiments = {layout.experiment: _count_layout(connection, layout, kinds) for layout in layouts}
-    return Counts(sizes, s2=experiments["zero-knowledge"], experiments=experiments, **pairs)
+    return Counts(sizes, s2=experiments[S2_EXPERIMENT], experiments=experiments, **pairs)
 
 
 def _count_layout(connection: Connection, layout: Layout, kinds: dict[Needs, int]) -> int:

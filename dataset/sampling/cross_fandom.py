@@ -8,7 +8,14 @@ from itertools import islice
 
 from fanstyle.core.digests import digest
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.experiments import DEFAULT_EXPERIMENTS, Layout, layout_of
+from fanstyle.core.experiments import (
+    DEFAULT_EXPERIMENTS,
+    ENCODER_EXPERIMENT,
+    S2_EXPERIMENT,
+    Layout,
+    experiment_named,
+    layout_of,
+)
 from fanstyle.core.records.instances import cleaning_of
 from fanstyle.core.records.sizes import Sizes
 from fanstyle.core.storage.workspace import Workspace
@@ -56,7 +63,9 @@ def sample_instances(
 ) -> list[Sampled]:
     """Without `experiments`, the default ones that the corpus allows."""
     names = list(dict.fromkeys(experiments or DEFAULT_EXPERIMENTS))
-    layouts = {name: layout_of(name, sampling.sizes, sampling.authors) for name in (*names, "traditional")}
+    layouts = {
+        name: layout_of(name, sampling.sizes, sampling.authors) for name in (*names, ENCODER_EXPERIMENT)
+    }
     earlier = {name: sorted((workspace.splits / name).glob(f"{sampling.name}-*")) for name in layouts}
     with counted_works(workspace, sampling.language, sampling.merged_fandoms) as (connection, _):
         all_needs = [needs for layout in layouts.values() for needs in layout.needs]
@@ -68,7 +77,7 @@ def sample_instances(
         }
         lacking = [name for name in names if not choices[name]]
         if lacking and (experiments or lacking == names):
-            hardest = lacking[0] if experiments else "zero-knowledge"
+            hardest = lacking[0] if experiments else S2_EXPERIMENT
             raise FanstyleError(
                 advise(connection, hardest, sampling.sizes, sampling.authors, suggests_more=True)
             )
@@ -119,7 +128,7 @@ def _plan(
     if not chosen:
         return []
     stories, names = _stories_of(connection, layout, chosen, sampling.sizes.chunk_words)
-    planned = []
+    planned, is_probe = [], experiment_named(layout.experiment).is_probe
     for number, choice in enumerate(chosen, start=1):
         labels = distinct_labels({author: names[author] for author in choice.authors})
         cells = [
@@ -132,13 +141,13 @@ def _plan(
             "synthetic": workspace.is_synthetic,
             "sampling": asdict(sampling),
             "cleaning": cleaning_of(workspace),
-            "target": layout.target,
+            "target": "domain" if is_probe else "author",
             "train_steps": list(layout.train_steps),
             "authors": list(labels.values()),
             "fandoms": list(choice.fandoms),
         }
-        if layout.target == "domain":
-            description["encoder_instances"] = _strangers(choice, choices["traditional"], sampling)
+        if is_probe:
+            description["encoder_instances"] = _strangers(choice, choices[ENCODER_EXPERIMENT], sampling)
         inputs = [(story.story, story.shard.name) for cell in cells for story in cell.stories]
         description["key"] = digest(description, inputs, SAMPLING_VERSION)
         folder = workspace.splits / layout.experiment / sampling.instance_name(number)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fanstyle.core.digests import digest, seeded
 from fanstyle.core.errors import FanstyleError, require_at_least
+from fanstyle.core.experiments import experiment_named
 from fanstyle.core.progress import progress
 from fanstyle.core.records.instances import cleaning_of, discard_instance
 from fanstyle.core.storage.files import Row
@@ -19,8 +20,12 @@ from fanstyle.dataset.counting.advice import NO_FANDOMS, namesakes_hint
 from fanstyle.dataset.splits.leakage import SeenText
 from fanstyle.dataset.splits.writer import Sampled, discard_stale, distinct_labels, stands, write_instance
 
-# The label that is held out, and the one that stays the same within a fold. A fandom is a topic.
-LEAVE_ONE_OUT = {"cross-topic": ("fandom", "genre"), "cross-genre": ("genre", "fandom")}
+log = logging.getLogger(__name__)
+
+# Raise this when the same stories would give other folds or passages.
+FOLDS_VERSION = 1
+# A fold is held in memory, and each holds nearly all of the chosen text.
+_MOST_TOKENS, _MOST_STORIES = 50_000_000, 20_000
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ def folds_of(
     experiment: str, stories: list[Row], namesakes: frozenset[tuple[str, str]] = frozenset()
 ) -> list[Fold]:
     """Those with two candidates and a test. All who have training text are candidates, tested or not."""
-    varying, fixed = LEAVE_ONE_OUT[experiment]
+    varying, fixed = experiment_named(experiment).fold_labels
     groups: dict[str | None, list[Row]] = defaultdict(list)
     for story in stories:
         if story[varying] is not None:
@@ -74,7 +79,7 @@ def _barred(held_out: str, sizes: Counter[str], namesakes: frozenset[tuple[str, 
 
 def of_widest_authors(experiment: str, stories: list[Row], authors: int, seed: int) -> list[Row]:
     """The stories of so many authors: those with the most topics, or genres."""
-    labels = _labels_by_author(stories, LEAVE_ONE_OUT[experiment][0])
+    labels = _labels_by_author(stories, experiment_named(experiment).fold_labels[0])
     chosen = set(sorted(labels, key=lambda author: (-len(labels[author]), digest(seed, author)))[:authors])
     return [story for story in stories if story["author_id"] in chosen]
 
@@ -85,14 +90,6 @@ def _labels_by_author(stories: list[Row], label: str) -> dict[str, set[str]]:
         if story[label] is not None:
             labels[story["author_id"]].add(story[label])
     return labels
-
-
-log = logging.getLogger(__name__)
-
-# Raise this when the same stories would give other folds or passages.
-FOLDS_VERSION = 1
-# A fold is held in memory, and each holds nearly all of the chosen text.
-_MOST_TOKENS, _MOST_STORIES = 50_000_000, 20_000
 
 
 @dataclass(frozen=True)
@@ -189,7 +186,7 @@ def _stories(
 
 def _why_none(experiment: str, stories: list[Row]) -> str:
     has_genres = any(story["genre"] for story in stories)
-    if experiment == "cross-topic":
+    if experiment_named(experiment).fold_labels[0] == "fandom":
         where = " of one genre" if has_genres else ""
         return f"it takes two authors with texts{where}, one of them on two topics (fandoms)"
     if has_genres:
@@ -201,7 +198,7 @@ def _plan(
     workspace: Workspace, sampling: FoldSampling, experiment: str, number: int, fold: Fold
 ) -> _PlannedFold:
     authors = {story["author_id"]: story["author"] for story in fold.train}
-    varying, fixed = LEAVE_ONE_OUT[experiment]
+    varying, fixed = experiment_named(experiment).fold_labels
     description: Row = {
         "experiment": experiment,
         "instance": f"{sampling.name}-{number:02}",

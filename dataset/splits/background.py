@@ -14,7 +14,6 @@ from pathlib import Path
 
 from fanstyle.core.digests import digest, seeded
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.pan import PAN
 from fanstyle.core.records.background import Background, background_manifests
 from fanstyle.core.records.instances import Instance, exported_instances, rows_hash
 from fanstyle.core.records.sizes import Sizes
@@ -61,7 +60,7 @@ class _Kind:
 def settle_backgrounds(workspace: Workspace, folders: Iterable[Path], workers: int | None) -> None:
     """Bring up to date the backgrounds of the instances in `folders`, which are of the current corpus."""
     kinds = [_Kind.of(Instance.read(folder)) for folder in folders]
-    instances = [one for one in exported_instances(workspace) if one.experiment != PAN]
+    instances = [one for one in exported_instances(workspace) if one.design.is_from_corpus]
     backgrounds = list(_still_of_use(workspace, instances))
     for kind in {digest(asdict(kind)): kind for kind in kinds}.values():
         earlier = next(filter(kind.is_that_of, backgrounds), None)

@@ -8,7 +8,6 @@ from pathlib import Path
 from fanstyle.core.errors import FanstyleError, Skipped
 from fanstyle.core.execution import run_units
 from fanstyle.core.experiments import layout_of
-from fanstyle.core.pan import PAN
 from fanstyle.core.records.background import Background, background_manifests
 from fanstyle.core.records.instances import (
     MANIFEST,
@@ -25,7 +24,6 @@ from fanstyle.core.storage.schemas import SPLIT
 from fanstyle.core.storage.staleness import Staleness
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.core.text.tokens import is_chunk
-from fanstyle.dataset.sampling.leave_one_out import LEAVE_ONE_OUT
 from fanstyle.dataset.sampling.search import Choice
 from fanstyle.dataset.splits.leakage import SeenText
 
@@ -97,8 +95,8 @@ def _faults(instance: Instance) -> list[Skipped]:
             if instance.has(split) or instance.path(split).exists()
         }
         causes = [*_changed_splits(instance, splits), *_shared_stories(splits)]
-        if instance.experiment != PAN:  # whose problems are as PAN made them
-            check_layout = _wrong_fold if instance.experiment in LEAVE_ONE_OUT else _wrong_sizes
+        if instance.design.is_from_corpus:
+            check_layout = _wrong_fold if instance.design.sampler == "leave-one-out" else _wrong_sizes
             causes += [
                 *check_layout(instance, splits),
                 *_wrong_chunks(instance.chunk_words, splits),
@@ -140,7 +138,7 @@ def _wrong_sizes(instance: Instance, splits: Splits) -> Iterator[str]:
 
 def _wrong_fold(instance: Instance, splits: Splits) -> Iterator[str]:
     manifest = instance.manifest
-    varying, fixed = LEAVE_ONE_OUT[instance.experiment]
+    varying, fixed = instance.design.fold_labels
     held_out, within = manifest["held_out"][varying], manifest["within"][fixed]
     for split, rows in splits.items():
         labelled = [manifest["stories"].get(row["story"], {}) | row for row in rows]

@@ -16,7 +16,7 @@ def distribution_figure(table: ScoreTable) -> str:
     series: dict[str, dict[int, list[float]]] = defaultdict(dict)
     for row in table.rows:
         for test in table.measures[:2]:
-            name = f"{row.target} probe" if table.experiment == "probe" else f"{test} test"
+            name = f"{row.target} probe" if table.design.is_probe else f"{test} test"
             series[name][labels.index(row.label)] = list(row.by_instance[test].values())
     figure = Figure(figsize=(WIDTH, 1.2 + (0.12 + 0.17 * len(series)) * len(labels)), layout="constrained")
     axes = figure.subplots()
@@ -28,7 +28,7 @@ def distribution_figure(table: ScoreTable) -> str:
             axes.scatter(scores, np.full(len(scores), place), 10, colour(number), alpha=0.6, linewidths=0)
         means = list(map(fmean, by_place.values()))
         axes.scatter(means, places, 55, colour(number), marker=marker(number), edgecolors="white", label=name)
-    if table.classes and table.experiment != "pan":
+    if table.classes and table.design.is_from_corpus:
         axes.axvline(100 / table.classes, color="#555555", linestyle=":", linewidth=1, label="chance")
     axes.set_yticks(range(len(labels)), list(map(as_text, labels)))
     axes.set(xlabel=f"{table.metric} (%)", ylim=(len(labels) - 0.4, -0.6))

@@ -8,7 +8,7 @@ from typing import Any
 
 from fanstyle.core.decoding import decode
 from fanstyle.core.errors import BadInputError, FanstyleError
-from fanstyle.core.pan import UNKNOWN_AUTHOR
+from fanstyle.core.experiments import UNKNOWN_AUTHOR
 from fanstyle.core.storage.files import Row
 from fanstyle.core.text.languages import language_code
 

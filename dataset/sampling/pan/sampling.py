@@ -8,7 +8,7 @@ from pathlib import Path
 from fanstyle.core.decoding import decode_name
 from fanstyle.core.digests import digest
 from fanstyle.core.errors import BadInputError, FanstyleError, Skipped
-from fanstyle.core.pan import PAN, UNKNOWN_AUTHOR
+from fanstyle.core.experiments import UNKNOWN_AUTHOR
 from fanstyle.core.progress import progress
 from fanstyle.core.storage.files import Row
 from fanstyle.core.storage.workspace import Workspace
@@ -95,7 +95,7 @@ def _skipped(problem: Problem, error: BadInputError) -> Skipped:
     return Skipped(f"{problem.collection}{os.sep}{problem.name}", str(error))
 
 
-def sample_pan(workspace: Workspace, collection: Collection) -> Sampled:
+def sample_pan(workspace: Workspace, experiment: str, collection: Collection) -> Sampled:
     made, exported, skipped = [], 0, []
     with progress("Reading problems", len(collection.problems)) as bar:
         for problem in collection.problems:
@@ -105,14 +105,14 @@ def sample_pan(workspace: Workspace, collection: Collection) -> Sampled:
                 skipped.append(_skipped(problem, error))
             else:
                 _warn_of_strangers(problem, candidates, splits["test"])
-                description = _description(collection, problem, candidates, splits)
-                folder = workspace.splits / PAN / description["instance"]
+                description = _description(experiment, collection, problem, candidates, splits)
+                folder = workspace.splits / experiment / description["instance"]
                 if not stands(folder, description["key"]):
                     write_instance(folder, description, splits)
                     exported += 1
                 made.append(folder)
             bar.advance()
-    return Sampled(PAN, tuple(made), exported, fandom_sets=None, authors=None, skipped=tuple(skipped))
+    return Sampled(experiment, tuple(made), exported, fandom_sets=None, authors=None, skipped=tuple(skipped))
 
 
 def _warn_of_strangers(problem: Problem, candidates: list[str], test: list[Row]) -> None:
@@ -126,11 +126,15 @@ def _warn_of_strangers(problem: Problem, candidates: list[str], test: list[Row])
 
 
 def _description(
-    collection: Collection, problem: Problem, candidates: list[str], splits: dict[str, list[Row]]
+    experiment: str,
+    collection: Collection,
+    problem: Problem,
+    candidates: list[str],
+    splits: dict[str, list[Row]],
 ) -> Row:
     rows = [row for rows in splits.values() for row in rows]
     description = {
-        "experiment": PAN,
+        "experiment": experiment,
         "instance": f"{collection.sampling['collection']}-{problem.name}",
         "problem": problem.name,
         "language": problem.language,

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+import inspect
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from fanstyle.api.arguments import PathLike, listed, path_of
-from fanstyle.api.corpus import open_for_reading
+from fanstyle.api.corpus import clean, open_for_reading
 from fanstyle.api.writing import catch_up, changing, settle_results
 from fanstyle.core.errors import FanstyleError, require_at_least
-from fanstyle.core.pan import PAN
+from fanstyle.core.experiments import KNOWN_EXPERIMENTS, S2_EXPERIMENT, Experiment
 from fanstyle.core.records.sizes import Sizes
 from fanstyle.core.storage.workspace import Folder, Workspace
 from fanstyle.core.text.languages import language_code
 
 if TYPE_CHECKING:
+    from fanstyle.cleaning.run import Cleaned
     from fanstyle.dataset.counting.counts import Counts
     from fanstyle.dataset.splits.writer import Sampled
 
@@ -61,6 +63,24 @@ def sweep(
     return _count(data, (train_words, val_words, test_words, chunk_words), language, metadata, merge, _SWEEP)
 
 
+def sizes_for(
+    workspace: Workspace | None,
+    train_words: int | None,
+    val_words: int | None,
+    test_words: int | None,
+    chunk_words: int | None,
+) -> Sizes:
+    """The sizes given; else those that the workspace records; else the paper's."""
+    given = {
+        "train_words": train_words,
+        "val_words": val_words,
+        "test_words": test_words,
+        "chunk_words": chunk_words,
+    }
+    recorded = workspace.state().get("sizes", {}) if workspace else {}
+    return Sizes(**recorded | {name: words for name, words in given.items() if words is not None})
+
+
 def _count(
     data: Folder,
     given_sizes: tuple[int | None, ...],
@@ -74,7 +94,7 @@ def _count(
     from fanstyle.dataset.counting.counts import count_instances
 
     workspace = None if metadata else open_for_reading(data)
-    sizes = Sizes.of(workspace, *given_sizes)
+    sizes = sizes_for(workspace, *given_sizes)
     source = workspace or path_of(metadata or "")
     with counted_works(source, language, merges_for(workspace, merge)) as (connection, skipped):
         steps = dict.fromkeys(sizes if factor == 1 else sizes.scaled(factor) for factor in factors)
@@ -82,7 +102,7 @@ def _count(
         if not counts[0].s2:
             from fanstyle.dataset.counting.advice import advise
 
-            advice = advise(connection, "zero-knowledge", counts[0].sizes, suggests_more=True)
+            advice = advise(connection, S2_EXPERIMENT, counts[0].sizes, suggests_more=True)
             counts[0] = replace(counts[0], advice=advice)
     return counts
 
@@ -112,20 +132,22 @@ def sample(
     """
     from fanstyle.dataset.corpus.fandom_groups import merges_for
     from fanstyle.dataset.sampling.cross_fandom import Sampling, sample_instances
-    from fanstyle.dataset.sampling.leave_one_out import LEAVE_ONE_OUT, FoldSampling, sample_folds
+    from fanstyle.dataset.sampling.leave_one_out import FoldSampling, sample_folds
     from fanstyle.dataset.splits.background import settle_backgrounds
 
-    names = _experiments(experiments)
-    if from_ is not None or PAN in names:
+    chosen = _experiments(experiments)
+    laid_out, folded, published = (
+        [one.name for one in chosen if one.sampler == sampler]
+        for sampler in ("layout", "leave-one-out", "pan")
+    )
+    if from_ is not None or published:
         given = instances, authors, train_words, val_words, test_words, chunk_words, passages, merge
-        if set(names) - {PAN} or any(value is not None for value in given):
+        if laid_out or folded or any(value is not None for value in given):
             raise FanstyleError(
                 "PAN's problems are taken as they are: --from goes with --experiment pan and --language, "
                 "and with no other experiment, size or number."
             )
-        return [_sample_pan(data, from_, language)]
-    folded = [name for name in names if name in LEAVE_ONE_OUT]
-    laid_out = [name for name in names if name not in LEAVE_ONE_OUT]
+        return [_sample_pan(data, published[0] if published else "pan", from_, language)]
     require_at_least("--instances", instances, 1)
     if passages is not None and not folded:
         raise FanstyleError("--passages goes with --experiment cross-topic or cross-genre.")
@@ -134,7 +156,7 @@ def sample(
             "%s takes whole documents, or --passages N of --chunk-words M, and no other size.", folded[0]
         )
     with changing(Workspace.open(data)) as workspace:
-        sizes = Sizes.of(workspace, train_words, val_words, test_words, chunk_words)
+        sizes = sizes_for(workspace, train_words, val_words, test_words, chunk_words)
         code, merged = language_code(language or "en"), merges_for(workspace, merge)
         by_folds = FoldSampling(
             seed, code, authors, merged, passages, sizes.chunk_words if passages else None
@@ -154,17 +176,40 @@ def sample(
     return sampled
 
 
-def _experiments(given: str | Iterable[str]) -> list[str]:
-    from fanstyle.core.experiments import EXPERIMENTS
-    from fanstyle.dataset.sampling.leave_one_out import LEAVE_ONE_OUT
+def build_dataset(
+    *,
+    data: Folder = None,
+    language: str = "en",
+    merge: PathLike | None = None,
+    workers: int | None = None,
+    on_stage: Callable[[Cleaned | Counts], object] = lambda outcome: None,
+    **options: Any,
+) -> list[Sampled]:
+    """Run `clean`, `count` and `sample`, with the arguments of all three.
 
-    known, names = (*EXPERIMENTS, *LEAVE_ONE_OUT, PAN), list(dict.fromkeys(listed(given)))
-    if unknown := [name for name in names if name not in known]:
-        raise FanstyleError(f"There is no experiment {unknown[0]!r}. Choose from {', '.join(known)}.")
-    return names
+    `on_stage` gets the outcome of each of the first two as soon as there is one.
+    """
+    cleaning, counting, sampling = (
+        {name: value for name, value in options.items() if name in inspect.signature(stage).parameters}
+        for stage in (clean, count, sample)
+    )
+    if unknown := sorted(options.keys() - ({*cleaning, *sampling} - {"from_"})):
+        raise TypeError(f"build_dataset() got an unexpected keyword argument {unknown[0]!r}")
+    on_stage(clean(data=data, merge=merge, workers=workers, **cleaning))
+    on_stage(count(data=data, language=language, merge=merge, **counting))
+    return sample(data=data, language=language, merge=merge, workers=workers, **sampling)
 
 
-def _sample_pan(data: Folder, folder: PathLike | None, language: str | None) -> Sampled:
+def _experiments(given: str | Iterable[str]) -> list[Experiment]:
+    names = dict.fromkeys(listed(given))
+    if unknown := [name for name in names if name not in KNOWN_EXPERIMENTS]:
+        raise FanstyleError(
+            f"There is no experiment {unknown[0]!r}. Choose from {', '.join(KNOWN_EXPERIMENTS)}."
+        )
+    return [KNOWN_EXPERIMENTS[name] for name in names]
+
+
+def _sample_pan(data: Folder, experiment: str, folder: PathLike | None, language: str | None) -> Sampled:
     from fanstyle.dataset.sampling.pan.sampling import find_collection, sample_pan
 
     if folder is None:
@@ -174,6 +219,6 @@ def _sample_pan(data: Folder, folder: PathLike | None, language: str | None) -> 
     collection = find_collection(path_of(folder), language)
     catch_up(Workspace(data))
     with Workspace(data).adding("real") as workspace:
-        sampled = sample_pan(workspace, collection)
+        sampled = sample_pan(workspace, experiment, collection)
         settle_results(workspace)
     return sampled

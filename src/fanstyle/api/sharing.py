@@ -17,7 +17,6 @@ from fanstyle.api.writing import (
     settle_results,
 )
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.pan import PAN
 from fanstyle.core.records.instances import Instance, open_splits, require_instances
 from fanstyle.core.storage.export_log import record_export
 from fanstyle.core.storage.files import replacing, sole_writer
@@ -119,7 +118,7 @@ def _exportable(workspace: Workspace, experiments: Sequence[str]) -> list[Instan
 
 
 def _without_pan(instances: list[Instance]) -> list[Instance]:
-    own = [instance for instance in instances if instance.experiment != PAN]
+    own = [instance for instance in instances if instance.design.is_from_corpus]
     reason = "PAN's problems are not exported: share their folders, which `sample --from` reads."
     if not own:
         raise FanstyleError(reason)

@@ -13,6 +13,7 @@ from fanstyle.api.corpus import fandom_groups
 from fanstyle.cli import flags
 from fanstyle.cli.cleaning import clean
 from fanstyle.cli.output import finish, print_json, print_table, say
+from fanstyle.core.experiments import S2_EXPERIMENT
 from fanstyle.core.storage.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -165,11 +166,11 @@ def _print_sweep(sweep: list[Counts]) -> None:
             "cells",
             "S1",
             "S2",
-            *(name for name in sweep[0].experiments if name != "zero-knowledge"),
+            *(name for name in sweep[0].experiments if name != S2_EXPERIMENT),
         ],
         [
             [*astuple(counts.sizes)[:3], counts.cells, counts.s1, counts.s2]
-            + [n for name, n in counts.experiments.items() if name != "zero-knowledge"]
+            + [n for name, n in counts.experiments.items() if name != S2_EXPERIMENT]
             for counts in sweep
         ],
     )

@@ -1,10 +1,13 @@
-"""The experiments of Bischoff et al. (section 6) as layouts of cells: who supplies what, in which fandom."""
+"""The experiments, one record each. Those of Bischoff et al. (section 6) are layouts of cells."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.records.sizes import Needs, Sizes
+
+UNKNOWN_AUTHOR = "<UNK>"  # in an open set: none of the candidates
 
 # As shares of the training size. At the paper's 200 chunks: 600 against 10, and 10 to 400 for the curve.
 _MAJORITY, _MINORITY = 3, 1 / 20
@@ -22,11 +25,12 @@ class Role:
 
 @dataclass(frozen=True)
 class Layout:
-    experiment: str
+    """Who supplies what, in which fandom."""
+
     roles: tuple[dict[int, Role], ...]  # for each author, by the number of the fandom
     equal_tests: bool  # or each cell tests on all that training and validation leave
-    target: str = "author"
     train_steps: tuple[int, ...] = ()  # chunks per cell, for a learning curve
+    experiment: str = ""  # `layout_of` fills it in
 
     @property
     def fandoms(self) -> int:
@@ -42,6 +46,26 @@ class Layout:
         """Whether every author does the same in every fandom, so that their order is immaterial."""
         same = dict.fromkeys(range(self.fandoms), self.roles[0].get(0))
         return all(roles == same for roles in self.roles)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """All that the stages know of an experiment. They ask these fields, and never test its name."""
+
+    name: str
+    title: str
+    description: str
+    sampler: Literal["layout", "leave-one-out", "pan"] = "layout"
+    layout: Callable[[Needs, int], Layout] | None = None  # for so many authors
+    fold_labels: tuple[str, str] = ("", "")  # the label that a fold holds out, and the one that it keeps
+    metric: Literal["macro_accuracy", "macro_f1"] = "macro_accuracy"
+    resampled: Literal["sets of authors", "instances"] = "sets of authors"  # for intervals and tests
+    is_from_corpus: bool = True  # or its problems are taken and scored as their makers published them
+    is_default: bool = False
+    is_probe: bool = False  # systems learn the fandom, not the author
+    is_curve: bool = False  # each size of the training set has its own score
+    is_balanced: bool = False  # the author says nothing about the fandom, so an encoder's vectors are probed
+    shows_encoders: bool = False  # the report draws their training and their vectors
 
 
 def _role(train: int, val: int, test: int, split: str = "test") -> Role:
@@ -61,27 +85,25 @@ def _rotation(size: int, own: Role, swapped: Role) -> tuple[dict[int, Role], ...
 
 
 def _traditional(needs: Needs, size: int) -> Layout:
-    return Layout("traditional", _grid(size, _role(*needs)), equal_tests=True)
+    return Layout(_grid(size, _role(*needs)), equal_tests=True)
 
 
 def _zero_knowledge(needs: Needs, size: int) -> Layout:
     # The swapped cells only test, but they are full cells, as in the paper's count of S2.
     swapped = Role((0, 0, needs[2]), needs, "test_swapped")
-    return Layout("zero-knowledge", _rotation(size, _role(*needs), swapped), equal_tests=False)
+    return Layout(_rotation(size, _role(*needs), swapped), equal_tests=False)
 
 
 def _high_imbalance(needs: Needs, size: int) -> Layout:
     train, val, test = needs
     rare = _role(_share(train, _MINORITY), 0, test, "test_swapped")
-    return Layout(
-        "high-imbalance", _rotation(size, _role(train * _MAJORITY, val, test), rare), equal_tests=False
-    )
+    return Layout(_rotation(size, _role(train * _MAJORITY, val, test), rare), equal_tests=False)
 
 
 def _cross_fandom(needs: Needs, size: int) -> Layout:
     train, val, test = needs
     roles = tuple(known | {size: _role(0, 0, test)} for known in _grid(size, _role(train, val, 0)))
-    return Layout("cross-fandom", roles, equal_tests=True)
+    return Layout(roles, equal_tests=True)
 
 
 def _probe(needs: Needs, size: int) -> Layout:
@@ -89,32 +111,109 @@ def _probe(needs: Needs, size: int) -> Layout:
         raise FanstyleError("A probe trains on one author and tests on another, so it takes no --authors.")
     train, _, test = needs
     roles = tuple({0: role, 1: role} for role in (_role(train, 0, 0), _role(0, 0, test)))
-    return Layout("probe", roles, equal_tests=True, target="domain")
+    return Layout(roles, equal_tests=True)
 
 
 def _learning_curve(needs: Needs, size: int) -> Layout:
     train, val, test = needs
     steps = tuple(sorted({_share(train, share) for share in _CURVE}))
-    return Layout(
-        "learning-curve", _grid(size, _role(steps[-1], val, test)), equal_tests=True, train_steps=steps
-    )
+    return Layout(_grid(size, _role(steps[-1], val, test)), equal_tests=True, train_steps=steps)
 
 
-_LAYOUTS: dict[str, Callable[[Needs, int], Layout]] = {
-    "traditional": _traditional,
-    "zero-knowledge": _zero_knowledge,
-    "high-imbalance": _high_imbalance,
-    "cross-fandom": _cross_fandom,
-    "probe": _probe,
-    "learning-curve": _learning_curve,
-}
-EXPERIMENTS = tuple(_LAYOUTS)
-DEFAULT_EXPERIMENTS = EXPERIMENTS[:3]
+# In the order of the report.
+_ALL = (
+    Experiment(
+        "traditional",
+        "Traditional attribution",
+        "Each author is in each fandom, in training and in the test, so the fandom says nothing about the "
+        "author.",
+        layout=_traditional,
+        is_default=True,
+        is_balanced=True,
+        shows_encoders=True,
+    ),
+    Experiment(
+        "zero-knowledge",
+        "Zero-knowledge swapping",
+        "Training shows each author in one fandom only. The normal test keeps that pairing; in the swapped "
+        "test the authors have changed fandoms.",
+        layout=_zero_knowledge,
+        is_default=True,
+    ),
+    Experiment(
+        "high-imbalance",
+        "High-imbalance swapping",
+        "Training shows each author in one fandom, and for a few chunks in another. The normal test is in "
+        "the first; the swapped test is in the second.",
+        layout=_high_imbalance,
+        is_default=True,
+        shows_encoders=True,
+    ),
+    Experiment(
+        "cross-fandom",
+        "Cross-fandom attribution",
+        "Training shows each author in each fandom. The test is in a fandom that training never showed.",
+        layout=_cross_fandom,
+    ),
+    Experiment(
+        "probe",
+        "Domain probe",
+        "The system learns to tell two fandoms apart from one author's text, and is tested on another's. A "
+        "score near chance means that it sees little of the fandom. An encoder is frozen, was trained on "
+        "other authors and fandoms, and gets a fresh head. The author probe is the control: it learns the "
+        "two authors in one fandom and is tested in the other, so an empty vector would score at chance "
+        "there too.",
+        layout=_probe,
+        is_probe=True,
+    ),
+    Experiment(
+        "learning-curve",
+        "Learning curve",
+        "Traditional attribution with growing training sets. Chunks are counted over all cells.",
+        layout=_learning_curve,
+        is_curve=True,
+    ),
+    Experiment(
+        "cross-topic",
+        "Cross-topic attribution",
+        "Each topic is held out in turn: the system is trained on the others and tested on that one.",
+        sampler="leave-one-out",
+        resampled="instances",
+        fold_labels=("fandom", "genre"),
+    ),
+    Experiment(
+        "cross-genre",
+        "Cross-genre attribution",
+        "Each genre is held out in turn: the system is trained on the others and tested on that one.",
+        sampler="leave-one-out",
+        resampled="instances",
+        fold_labels=("genre", "fandom"),
+    ),
+    Experiment(
+        "pan",
+        "PAN's problems",
+        "The cross-domain attribution problems of Kestemont et al., with their texts as they are.",
+        sampler="pan",
+        metric="macro_f1",
+        resampled="instances",
+        is_from_corpus=False,
+    ),
+)
+KNOWN_EXPERIMENTS = {experiment.name: experiment for experiment in _ALL}
+EXPERIMENTS = tuple(experiment.name for experiment in _ALL if experiment.layout)  # those with a layout
+DEFAULT_EXPERIMENTS = tuple(experiment.name for experiment in _ALL if experiment.is_default)
+S2_EXPERIMENT = "zero-knowledge"  # the paper's count S2 is of its instances
+ENCODER_EXPERIMENT = "traditional"  # a probe reads the encoders that were trained on its instances
+
+
+def experiment_named(name: str) -> Experiment:
+    """Splits that someone else made may be of an experiment that is not known here."""
+    return KNOWN_EXPERIMENTS.get(name) or Experiment(name, name, "")
 
 
 def layout_of(experiment: str, sizes: Sizes, authors: int = 2) -> Layout:
-    if experiment not in _LAYOUTS:
+    if not (lay_out := experiment_named(experiment).layout):
         raise FanstyleError(f"There is no experiment {experiment!r}. Choose from {', '.join(EXPERIMENTS)}.")
     if not 2 <= authors <= 100:
         raise FanstyleError(f"--authors must lie between 2 and 100, and is {authors}.")
-    return _LAYOUTS[experiment](sizes.needs, authors)
+    return replace(lay_out(sizes.needs, authors), experiment=experiment)

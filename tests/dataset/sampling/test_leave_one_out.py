@@ -10,7 +10,7 @@ import fanstyle
 from fanstyle.core.records.instances import Instance
 from fanstyle.core.text.tokens import chunks
 from fanstyle.dataset.sampling import leave_one_out
-from fanstyle.dataset.sampling.leave_one_out import LEAVE_ONE_OUT, folds_of
+from fanstyle.dataset.sampling.leave_one_out import folds_of
 from fanstyle.dataset.splits.writer import write_instance
 from tests.corpora import file_states, make_story, rows, store_stories
 
@@ -43,7 +43,7 @@ def labelled(labels):
     return [dict(zip(("author_id", "fandom", "genre"), one, strict=True)) for one in labels]
 
 
-@pytest.mark.parametrize("experiment", LEAVE_ONE_OUT)
+@pytest.mark.parametrize("experiment", ["cross-topic", "cross-genre"])
 def test_cmccs_shape_gives_the_papers_folds(experiment):
     folds = folds_of(experiment, labelled(product(map(str, range(21)), "PQRSTU", "abcdef")))
     assert [(len(fold.train), len(fold.test)) for fold in folds] == [(105, 21)] * 36

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fanstyle.core.digests import digest
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.pan import PAN
+from fanstyle.core.experiments import Experiment, experiment_named
 from fanstyle.core.storage.files import Row, read_json
 from fanstyle.core.storage.parquet import read_rows
 from fanstyle.core.storage.set_aside import set_instance_aside, set_job_aside
@@ -47,6 +47,10 @@ class Instance:
     @property
     def experiment(self) -> str:
         return self.folder.parent.name
+
+    @property
+    def design(self) -> Experiment:
+        return experiment_named(self.experiment)
 
     @property
     def name(self) -> str:
@@ -90,7 +94,7 @@ class Instance:
 
     def was_cleaned_otherwise(self, workspace: Workspace) -> bool:
         """Whether the workspace has since been cleaned with other options or rules."""
-        is_foreign = self.experiment == PAN or "rebuilt_from" in self.manifest["sampling"]
+        is_foreign = not self.design.is_from_corpus or "rebuilt_from" in self.manifest["sampling"]
         return not is_foreign and cleaning_of(workspace) not in (None, self.manifest["cleaning"])
 
 

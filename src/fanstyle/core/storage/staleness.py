@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from fanstyle.core.digests import digest
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.pan import PAN
 from fanstyle.core.records.background import Background, background_key, background_manifests
 from fanstyle.core.records.instances import JOB_RECORD, Instance, exported_instances, finished_jobs
 from fanstyle.core.storage.files import Row, read_json, write_json
@@ -38,7 +37,7 @@ class Staleness:
         self._stored = len(self._verdicts)
 
     def of_instance(self, instance: Instance) -> bool:
-        if instance.experiment == PAN or not self._holdings.shard_names:
+        if not (instance.design.is_from_corpus and self._holdings.shard_names):
             return False
         if (key := instance.manifest["data"]) not in self._verdicts:
             try:
