@@ -18,17 +18,12 @@ from fanstyle.models.system import System, checked_answers, named_by_fit
 from fanstyle.models.word_lists import WordList, Written, word_list_for
 
 
-def language_of(instance: Instance) -> str:
-    language: str = instance.manifest.get("language") or instance.manifest["sampling"].get("language") or "en"
-    return language
-
-
 class Labels:
     """Classifiers break ties by the labels' order, so they get numbers, which no pseudonym key changes."""
 
     def __init__(self, instance: Instance, target: str) -> None:
         self.target, self._column = target, "fandom" if target == "domain" else "author"
-        classes = instance.manifest[f"{self._column}s"]
+        classes = instance.manifest.fandoms if target == "domain" else instance.manifest.authors
         self.names = {f"{self._column} {number}": name for number, name in enumerate(classes)}
         self._labels = {name: label for label, name in self.names.items()}
 
@@ -66,7 +61,7 @@ class Problem:
         for row in self.train:
             taken[row["author"], row["fandom"]] += 1
             ranks.append(taken[row["author"], row["fandom"]])
-        steps = self.instance.manifest["train_steps"] or [len(ranks)]
+        steps = self.instance.manifest.train_steps or [len(ranks)]
         return [[row for row, rank in zip(self.train, ranks, strict=True) if rank <= step] for step in steps]
 
     def word_list(self, train: list[Row]) -> WordList:
@@ -74,7 +69,7 @@ class Problem:
         key = tuple((row["story"], row["chunk"]) for row in train)
         if key not in self._word_lists:
             self._word_lists[key] = word_list_for(
-                language_of(self.instance),
+                self.instance.language,
                 self._written(train),
                 lambda: self._written(background_rows(self.instance)),
             )
@@ -108,8 +103,8 @@ def extras_for(
         "background": lambda: _background(problem),
         "unlabelled": lambda: [text for rows in problem.tests.values() for text in problem.texts(rows)],
         "test_domains": lambda: sorted({row["fandom"] for rows in problem.tests.values() for row in rows}),
-        "open_set": lambda: bool(manifest.get("open_set")),
-        "language": lambda: language_of(problem.instance),
+        "open_set": lambda: bool(manifest.open_set),
+        "language": lambda: problem.instance.language,
         "word_list": lambda: problem.word_list(train),
         "experiment": lambda: problem.instance.experiment,
         "device": lambda: resources.device,
@@ -179,12 +174,12 @@ def evaluate(
 
 
 def _tasks(problem: Problem) -> Iterator[Task]:
-    if problem.instance.manifest["target"] == "author":
+    if problem.instance.manifest.target == "author":
         yield from (Task(problem.authors, train, problem.tests) for train in problem.training_sets)
         return
     yield Task(problem.domains, problem.train, problem.tests)
     # The control: an empty vector hides the domain too. Learn the authors in one fandom, test in the other.
-    rows, first = problem.train + problem.tests["normal"], problem.instance.manifest["fandoms"][0]
+    rows, first = problem.train + problem.tests["normal"], problem.instance.manifest.fandoms[0]
     train, test = ([row for row in rows if (row["fandom"] == first) == side] for side in (True, False))
     yield Task(problem.authors, train, {"normal": test})
 

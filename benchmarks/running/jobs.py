@@ -6,14 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from fanstyle.benchmarks.running.evaluation import language_of
 from fanstyle.benchmarks.running.variants import Variant
 from fanstyle.core.digests import digest, seeded
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.experiments import ENCODER_EXPERIMENT
 from fanstyle.core.records.background import background_key
-from fanstyle.core.records.instances import JOB_RECORD, MANIFEST, Instance
-from fanstyle.core.storage.files import read_json
+from fanstyle.core.records.instances import MANIFEST, Instance, read_job
 from fanstyle.core.storage.parquet import is_whole_parquet
 from fanstyle.core.storage.schemas import RESULT_TABLES
 from fanstyle.core.storage.workspace import Workspace
@@ -42,16 +40,16 @@ class Job:
 
     @property
     def key(self) -> str:
-        inputs = self.instance.manifest["data"], self.background, self.probed and self.probed.key
+        inputs = self.instance.manifest.data, self.background, self.probed and self.probed.key
         version: object = self.variant.version
-        if self.variant.system in SYSTEMS and language_of(self.instance) != "en":
+        if self.variant.system in SYSTEMS and self.instance.language != "en":
             version = self.variant.version, OTHER_LANGUAGES_VERSION
         return digest(self.variant.system, self.variant.settings, version, inputs, *self.variant.files)
 
     @property
     def is_done(self) -> bool:
         try:
-            is_current = read_json(self.folder / JOB_RECORD).get("key") == self.key
+            is_current = read_job(self.folder).key == self.key
         except (OSError, FanstyleError):
             return False
         return is_current and all(
@@ -61,14 +59,14 @@ class Job:
     @property
     def is_probe(self) -> bool:
         """Of an encoder. Other systems have no frozen part, and simply learn the domains."""
-        return self.entry.is_encoder and self.instance.manifest["target"] == "domain"
+        return self.entry.is_encoder and self.instance.manifest.target == "domain"
 
     @property
     def estimated_seconds(self) -> float:
         megabytes = sum(path.stat().st_size for path in self.instance.folder.glob("*.parquet")) / 1e6
         if self.is_probe:
             return megabytes
-        effort = 2 if self.instance.manifest["train_steps"] else 1
+        effort = 2 if self.instance.manifest.train_steps else 1
         return megabytes * self.entry.seconds * effort * (100 if self.variant.preset == "paper" else 1)
 
 
@@ -86,19 +84,20 @@ def jobs_for(workspace: Workspace, instances: Sequence[Instance], variants: Sequ
 
 
 def _background_key(instance: Instance, variant: Variant) -> str | None:
-    counts_words = "word_list" in variant.takes and language_of(instance) != "en"
+    counts_words = "word_list" in variant.takes and instance.language != "en"
     return background_key(instance) if counts_words or "background" in variant.takes else None
 
 
 def _stranger(workspace: Workspace, probe: Instance) -> Instance | None:
     """A traditional instance with none of the probe's authors and fandoms; the same for every encoder."""
     folders = (
-        workspace.splits / ENCODER_EXPERIMENT / name for name in probe.manifest.get("encoder_instances", ())
+        workspace.splits / ENCODER_EXPERIMENT / name for name in probe.manifest.encoder_instances or ()
     )
     sampled = (Instance.read(folder) for folder in folders if (folder / MANIFEST).is_file())
     strangers = [
         other
         for other in sampled
-        if all(set(other.manifest[key]).isdisjoint(probe.manifest[key]) for key in ("authors", "fandoms"))
+        if set(other.manifest.authors).isdisjoint(probe.manifest.authors)
+        and set(other.manifest.fandoms).isdisjoint(probe.manifest.fandoms)
     ]
     return min(strangers, key=lambda other: seeded(probe.name, other.name).random(), default=None)

@@ -6,11 +6,14 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
+from msgspec import to_builtins
+
 from fanstyle.benchmarks.running.evaluation import Evaluation, Problem, Resources, evaluate
 from fanstyle.benchmarks.running.jobs import Job
 from fanstyle.benchmarks.scoring.metrics import write_answers
 from fanstyle.core.errors import FanstyleError, Skipped, describe_os_error
 from fanstyle.core.records.instances import JOB_RECORD
+from fanstyle.core.records.manifests import JobRecord
 from fanstyle.core.storage.files import Row, discard, replacing, write_json
 from fanstyle.core.storage.parquet import write_parquet
 from fanstyle.core.storage.schemas import RESULT_TABLES
@@ -21,7 +24,7 @@ from fanstyle.models.registry import make_system
 from fanstyle.models.system import NotApplicableError
 
 _LIBRARIES = ("fanstyle", "numpy", "scikit-learn", "torch")
-_FROM_MANIFEST = ("data", "sampling", "synthetic", "target", "authors", "fandoms")
+_FROM_MANIFEST = ("data", "stored_sampling", "synthetic", "target", "authors", "fandoms")
 
 
 def run_together(jobs: Sequence[Job], device: str) -> list[Skipped]:
@@ -58,7 +61,7 @@ def _run(job: Job, problem: Problem, device: str) -> None:
             )
         if done.results:
             _write_products(draft, job, problem, done)
-        write_json(draft / JOB_RECORD, _record(job, done, device) | {"not_applicable": reason})
+        write_json(draft / JOB_RECORD, to_builtins(_record(job, done, device, reason)))
     discard(checkpoint)
 
 
@@ -98,22 +101,23 @@ def _names(job: Job, reading: str = "") -> Row:
     }
 
 
-def _record(job: Job, done: Evaluation, device: str) -> Row:
-    sources = [job, job.probed] if job.probed else [job]
-    return _names(job) | {
-        "format_version": FORMAT_VERSION,
-        "key": job.key,
-        "preset": job.variant.preset,
-        "settings": job.variant.settings,
-        "seed": job.variant.settings.get("seed"),
-        "device": device,
-        "code": job.variant.version,
-        "remark": getattr(done.system, "remark", None),
-        "versions": {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES},
-        **{name: job.instance.manifest[name] for name in _FROM_MANIFEST},
-        "background": job.background,
-        "probed": job.probed and job.probed.instance.place,
-        "transductive": sorted(map(job.variant.name_with, done.transductive)),
-        # For `forget`, should the splits be deleted.
-        "stories": [story for source in sources for story in source.instance.manifest["stories"]],
-    }
+def _record(job: Job, done: Evaluation, device: str, not_applicable: str | None) -> JobRecord:
+    manifest, sources = job.instance.manifest, [job, job.probed] if job.probed else [job]
+    return JobRecord(
+        **_names(job),
+        **{name: getattr(manifest, name) for name in _FROM_MANIFEST},
+        format_version=FORMAT_VERSION,
+        key=job.key,
+        preset=job.variant.preset,
+        settings=job.variant.settings,
+        seed=job.variant.settings.get("seed"),
+        device=device,
+        code=job.variant.version,
+        remark=getattr(done.system, "remark", None),
+        versions={"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES},
+        background=job.background,
+        probed=job.probed.instance.place if job.probed else None,
+        transductive=sorted(map(job.variant.name_with, done.transductive)),
+        stories=[story for source in sources for story in source.instance.manifest.stories],
+        not_applicable=not_applicable,
+    )

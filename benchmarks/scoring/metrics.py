@@ -35,12 +35,12 @@ def write_answers(folder: Path, instance: Instance, prediction_rows: Sequence[Ro
         {
             "unknown-text": row["story"],
             "predicted-author": row["predicted"]
-            if row["predicted"] in instance.manifest["authors"]
+            if row["predicted"] in instance.manifest.authors
             else UNKNOWN_AUTHOR,
         }
         for row in prediction_rows
     ]
     # A manifest may have been edited, and its problem's name must not lead out of the folder.
-    path = folder / Path(f"answers-{instance.manifest['problem']}.json").name
+    path = folder / Path(f"answers-{instance.manifest.problem}.json").name
     folder.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(answers, indent=2) + "\n", encoding="utf-8")

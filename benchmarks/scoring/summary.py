@@ -8,11 +8,10 @@ from statistics import fmean
 from fanstyle.benchmarks.scoring.intervals import Estimate, estimate
 from fanstyle.core.digests import digest
 from fanstyle.core.experiments import KNOWN_EXPERIMENTS, Experiment, experiment_named
-from fanstyle.core.records.instances import JOB_RECORD, finished_jobs
-from fanstyle.core.records.sizes import Sizes
+from fanstyle.core.records.instances import finished_jobs, read_job
+from fanstyle.core.records.manifests import JobRecord
 from fanstyle.core.storage.files import Row, read_json
 from fanstyle.core.storage.parquet import read_rows
-from fanstyle.core.storage.versions import check_format
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.models.registry import SYSTEMS
 
@@ -95,7 +94,7 @@ class ScoreTable:
 
 @dataclass(frozen=True)
 class _StoredJob:
-    record: Row
+    record: JobRecord
     results: list[Row]
     inspection: Row | None
 
@@ -103,31 +102,30 @@ class _StoredJob:
 def score_tables(workspace: Workspace) -> list[ScoreTable]:
     grouped: dict[tuple[str, str], list[_StoredJob]] = defaultdict(list)
     for folder in finished_jobs(workspace):
-        record = read_json(folder / JOB_RECORD)
-        check_format(record, folder / JOB_RECORD)
+        record = read_job(folder)
         inspection = read_json(folder / INSPECTION) if (folder / INSPECTION).exists() else None
         job = _StoredJob(record, read_rows(folder / "results.parquet"), inspection)
-        grouped[record["experiment"], digest(record["sampling"], length=8)].append(job)
+        grouped[record.experiment, digest(record.stored_sampling, length=8)].append(job)
     tables = [_table(*key, jobs) for key, jobs in grouped.items()]
     return sorted(tables, key=lambda table: (_rank(table.experiment, KNOWN_EXPERIMENTS), table.sampling))
 
 
 def _table(experiment: str, sampling_key: str, jobs: list[_StoredJob]) -> ScoreTable:
-    groups: dict[str, Hashable] = {job.record["instance"]: frozenset(job.record["authors"]) for job in jobs}
+    groups: dict[str, Hashable] = {job.record.instance: frozenset(job.record.authors) for job in jobs}
     design = experiment_named(experiment)
-    classes = {len(job.record["authors"]) for job in jobs}
+    classes = {len(job.record.authors) for job in jobs}
     refusals: dict[str, dict[str, str]] = defaultdict(dict)
     inspections: dict[tuple[str, str], dict[str, Row]] = defaultdict(dict)
-    for job in sorted(jobs, key=lambda job: _rank(job.record["system"], SYSTEMS)):
-        if reason := job.record["not_applicable"]:
-            refusals[job.record["system"]][job.record["instance"]] = reason
+    for job in sorted(jobs, key=lambda job: _rank(job.record.system, SYSTEMS)):
+        if reason := job.record.not_applicable:
+            refusals[job.record.system][job.record.instance] = reason
         if job.inspection:
-            inspections[job.record["system"], job.record["variant"]][job.record["instance"]] = job.inspection
+            inspections[job.record.system, job.record.variant][job.record.instance] = job.inspection
     return ScoreTable(
         experiment=experiment,
-        sampling=_in_words(jobs[0].record["sampling"]),
+        sampling=_caption(jobs[0].record),
         sampling_key=sampling_key,
-        is_synthetic=any(job.record["synthetic"] for job in jobs),
+        is_synthetic=any(job.record.synthetic for job in jobs),
         classes=classes.pop() if len(classes) == 1 else None,
         resampled=design.resampled,
         rows=_rows(
@@ -139,18 +137,16 @@ def _table(experiment: str, sampling_key: str, jobs: list[_StoredJob]) -> ScoreT
     )
 
 
-def _remarks(records: list[Row]) -> Iterator[str]:
-    made = Counter((one["system"], one["variant"], one["remark"]) for one in records if one.get("remark"))
+def _remarks(records: list[JobRecord]) -> Iterator[str]:
+    made = Counter((one.system, one.variant, one.remark) for one in records if one.remark)
     for (system, variant, remark), count in sorted(made.items()):
         yield f"{_name(system, variant)} {remark} on {count} of the instances."
     # A counted list has its remark. Results without one had Brown's, in format 1 whatever their language.
-    trained = {
-        one["system"] for one in records if not any(map(one.get, ("remark", "not_applicable", "probed")))
-    }
+    trained = {one.system for one in records if not (one.remark or one.not_applicable or one.probed)}
     if with_brown := [name for name, entry in SYSTEMS.items() if entry.has_word_list and name in trained]:
         where = ", where no other is named" if any(name in with_brown for name, _, _ in made) else ""
         yield f"{', '.join(with_brown)} used the English word list of the Brown corpus{where}."
-    codes = {(one["system"], one["code"]) for one in records if "code" in one}
+    codes = {(one.system, one.code) for one in records if one.code is not None}
     for system, count in sorted(Counter(system for system, _ in codes).items()):
         if count > 1:
             yield f"{system} was run with {count} versions of its code. Run all its settings again."
@@ -169,7 +165,7 @@ def _rows(
             steps = result["train_chunks"] if design.is_curve else None
             key = result["system"], result["variant"], steps, result["target"]
             row = rows.setdefault(
-                key, SystemScores(*key, result["variant"] in job.record["transductive"], groups)
+                key, SystemScores(*key, result["variant"] in job.record.transductive, groups)
             )
             scores = {result["test"]: result[design.metric]}
             if job.inspection and job.inspection["own_domains"] is not None:
@@ -192,12 +188,6 @@ def _rank(name: str, known: Collection[str]) -> tuple[int, str]:
     return (list(known).index(name) if name in known else len(known)), name
 
 
-def _in_words(sampling: Row) -> str:
-    notes = "; fandoms merged" if sampling.get("merged_fandoms") else ""
-    notes += f"; rebuilt from the manifest {sampling['rebuilt_from']}" if "rebuilt_from" in sampling else ""
-    if "description" in sampling:
-        return f"{sampling['description']}{notes}"
-    return (
-        f"{Sizes(**sampling['sizes'])}; {sampling['authors']} authors; language {sampling['language']}; "
-        f"seed {sampling['seed']}{notes}"
-    )
+def _caption(record: JobRecord) -> str:
+    origin = f"; rebuilt from the manifest {record.rebuilt_from}" if record.rebuilt_from else ""
+    return f"{record.sampling}{origin}"

@@ -6,9 +6,9 @@ from importlib.metadata import version
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from msgspec import to_builtins
 
 from fanstyle.core.records.instances import MANIFEST, SPLITS, Instance
-from fanstyle.core.records.sizes import Sizes
 from fanstyle.core.storage.parquet import write_parquet
 from fanstyle.core.storage.schemas import SPLIT
 from fanstyle.core.storage.workspace import Workspace
@@ -21,7 +21,7 @@ def export_parquet(workspace: Workspace, instances: Sequence[Instance], folder: 
         place = folder / instance.experiment / instance.name
         place.mkdir(parents=True)
         shutil.copyfile(instance.folder / MANIFEST, place / MANIFEST)
-        for split in instance.manifest["splits"]:
+        for split in instance.manifest.splits:
             write_parquet(place / instance.path(split).name, instance.rows(split), SPLIT)
     (folder / "README.md").write_text(_data_card(workspace, instances), encoding="utf-8")
 
@@ -46,7 +46,7 @@ def _data_card(workspace: Workspace, instances: Sequence[Instance]) -> str:
         manifests=[instance.manifest for instance in instances],
         samplings=samplings,
         splits=SPLITS,
-        sizes=Sizes,
+        to_builtins=to_builtins,
         sources=source_counts,
         funnel=funnel,
         removals=removals,

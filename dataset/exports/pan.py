@@ -20,14 +20,14 @@ def export_pan(instances: Sequence[Instance], folder: Path) -> None:
         (instance, test)
         for instance in instances
         for test, split in TEST_SPLITS.items()
-        if instance.has(split) and instance.manifest["target"] == "author"
+        if instance.has(split) and instance.manifest.target == "author"
     ]
     if not tests:
         raise FanstyleError("A probe is no attribution problem, so PAN's format cannot hold it.")
     collection = []
     with progress("Exporting", len(tests)) as bar:
         for number, (instance, test) in enumerate(tests, start=1):
-            name, language = f"problem{number:05}", instance.manifest["sampling"]["language"]
+            name, language = f"problem{number:05}", instance.language
             _write_problem(folder / name, instance, instance.rows(TEST_SPLITS[test]))
             origin = {"experiment": instance.experiment, "instance": instance.name, "test": test}
             collection.append(
@@ -37,7 +37,7 @@ def export_pan(instances: Sequence[Instance], folder: Path) -> None:
                     "encoding": "UTF-8",
                 }
                 | origin
-                | {"synthetic": instance.manifest["synthetic"]}
+                | {"synthetic": instance.manifest.synthetic}
             )
             bar.advance()
     _write_json(folder / "collection-info.json", collection)
@@ -46,13 +46,11 @@ def export_pan(instances: Sequence[Instance], folder: Path) -> None:
 def rows_in_pan(instance: Instance) -> list[Row]:
     """Those that `export_pan` writes."""
     splits = filter(instance.has, ("train", *TEST_SPLITS.values()))
-    return [
-        row for split in splits for row in instance.rows(split) if instance.manifest["target"] == "author"
-    ]
+    return [row for split in splits for row in instance.rows(split) if instance.manifest.target == "author"]
 
 
 def _write_problem(folder: Path, instance: Instance, unknown: list[Row]) -> None:
-    candidates = {name: f"candidate{n:05}" for n, name in enumerate(instance.manifest["authors"], start=1)}
+    candidates = {name: f"candidate{n:05}" for n, name in enumerate(instance.manifest.authors, start=1)}
     numbers: Counter[str] = Counter()
     fandoms, truth = [], []
     for row in instance.rows("train"):

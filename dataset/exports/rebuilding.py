@@ -1,15 +1,17 @@
 """Rebuilds shared splits from a manifest and this workspace's own copies of the stories."""
 
-import operator
 import re
 from dataclasses import dataclass, fields, replace
 from itertools import chain
 from pathlib import Path
 
+from msgspec import ValidationError, convert, structs
+
 from fanstyle.core.digests import digest
 from fanstyle.core.errors import FanstyleError, Skipped
 from fanstyle.core.progress import progress
-from fanstyle.core.records.instances import SPLITS, Instance, summarise
+from fanstyle.core.records.instances import SPLITS, summarise
+from fanstyle.core.records.manifests import Manifest
 from fanstyle.core.storage.files import Row, read_json
 from fanstyle.core.storage.versions import check_format
 from fanstyle.core.storage.workspace import Workspace
@@ -21,6 +23,7 @@ from fanstyle.dataset.corpus.texts import read_texts, stored_stories, text_hash
 from fanstyle.dataset.exports.manifest import (
     KIND,
     SHORT_HASH,
+    SharedInstance,
     paragraph_hashes,
     texts_by_hash,
 )
@@ -47,46 +50,47 @@ def rebuild_instances(workspace: Workspace, path: Path) -> Rebuilt:
     check_format(content, path)
     try:
         with open_catalog(workspace) as connection:
-            return _rebuild(connection, workspace, content["instances"])
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
+            return _rebuild(connection, workspace, convert(content["instances"], list[SharedInstance]))
+    except (LookupError, TypeError, ValueError, ValidationError) as error:
         raise FanstyleError(
             f"{path} is damaged ({type(error).__name__}: {error}). Ask for a new copy."
         ) from error
 
 
-def _rebuild(connection: Connection, workspace: Workspace, instances: list[Row]) -> Rebuilt:
+def _rebuild(connection: Connection, workspace: Workspace, instances: list[SharedInstance]) -> Rebuilt:
     outcomes = []
-    origin = digest([described["manifest"]["data"] for described in instances], length=8)
+    origin = digest([described.manifest.data for described in instances], length=8)
     with progress("Rebuilding splits", len(instances)) as bar:
         for described in instances:
-            described["manifest"] = _renamed(described["manifest"], origin)
+            described = structs.replace(described, manifest=_renamed(described.manifest, origin))
             outcomes.append(_rebuild_one(connection, described, _folder(workspace, described)))
             bar.advance()
     merged = (chain.from_iterable(getattr(one, field.name) for one in outcomes) for field in fields(Rebuilt))
     return Rebuilt(*(tuple(dict.fromkeys(values)) for values in merged))
 
 
-def _renamed(manifest: Row, origin: str) -> Row:
+def _renamed(manifest: Manifest, origin: str) -> Manifest:
     """Every corpus that is sampled alike has the same names, and the workspace's own must stay."""
-    renamed = {
-        "instance": f"{origin}-{manifest['instance']}",
-        "sampling": manifest["sampling"] | {"rebuilt_from": origin},
-    }
-    if "encoder_instances" in manifest:
-        renamed["encoder_instances"] = [f"{origin}-{name}" for name in manifest["encoder_instances"]]
-    return manifest | renamed
+    encoders = manifest.encoder_instances
+    return structs.replace(
+        manifest,
+        instance=f"{origin}-{manifest.instance}",
+        stored_sampling=manifest.stored_sampling | {"rebuilt_from": origin},
+        encoder_instances=encoders and [f"{origin}-{name}" for name in encoders],
+    )
 
 
-def _rebuild_one(connection: Connection, described: Row, folder: Path) -> Rebuilt:
-    manifest = described["manifest"]
-    _check_sampling(instance := Instance(folder, manifest))
-    same = texts_by_hash(connection, manifest["stories"])
-    lacking = {name: described["anchors"][name] for name in manifest["stories"] if name not in same}
+def _rebuild_one(connection: Connection, described: SharedInstance, folder: Path) -> Rebuilt:
+    manifest = described.manifest
+    if not 0 < ((chunk_words := manifest.corpus_sampling.chunk_words) or 1) < 2**31:
+        raise ValueError(f"{manifest.place} has no valid sampling")
+    same = texts_by_hash(connection, manifest.stories)
+    lacking = {name: described.anchors[name] for name in manifest.stories if name not in same}
     edited = _edited_copies(connection, manifest, lacking)
     # A whole document that was edited is another document.
-    searched = same | edited if instance.chunk_words else same
-    splits = {split: _rows(listed, searched) for split, listed in described["chunks"].items()}
-    lost = [row for split, listed in described["chunks"].items() for row in _lost(listed, splits[split])]
+    searched = same | edited if chunk_words else same
+    splits = {split: _rows(listed, searched) for split, listed in described.chunks.items()}
+    lost = [row for split, listed in described.chunks.items() for row in _lost(listed, splits[split])]
     outcome = Rebuilt((), (), tuple(name for name in lacking if name not in edited), tuple(edited), ())
     if not _has_every_cell(manifest, splits):
         cause = f"not rebuilt, since a cell is empty; {_what_lacks(lost, edited, manifest)}"
@@ -98,29 +102,23 @@ def _rebuild_one(connection: Connection, described: Row, folder: Path) -> Rebuil
     return replace(outcome, whole=(folder,))
 
 
-def _folder(workspace: Workspace, described: Row) -> Path:
+def _folder(workspace: Workspace, described: SharedInstance) -> Path:
     """A manifest comes from someone else, so its names must not lead out of the workspace."""
-    names = described["manifest"]["experiment"], described["manifest"]["instance"]
-    if not all(map(_FOLDER_NAME.fullmatch, names)) or not described["chunks"].keys() <= set(SPLITS):
+    names = described.manifest.experiment, described.manifest.instance
+    if not all(map(_FOLDER_NAME.fullmatch, names)) or not described.chunks.keys() <= set(SPLITS):
         raise ValueError(f"{'/'.join(names)!r} is no instance with known splits")
     return workspace.splits.joinpath(*names)
 
 
-def _check_sampling(instance: Instance) -> None:
-    """Its background is drawn by these."""
-    sampling = instance.manifest["sampling"]
-    is_sound = isinstance(sampling["language"], str) and isinstance(sampling["merged_fandoms"], dict)
-    if not (is_sound and 0 < operator.index(instance.chunk_words or 1) < 2**31):
-        raise ValueError(f"{instance.place} has no valid sampling")
-
-
-def _edited_copies(connection: Connection, manifest: Row, anchors: dict[str, list[str]]) -> dict[str, str]:
+def _edited_copies(
+    connection: Connection, manifest: Manifest, anchors: dict[str, list[str]]
+) -> dict[str, str]:
     """For each lacking story, the story of the same fandoms that shares most of its anchors, if a quarter."""
     if not anchors:
         return {}
-    groups = group_corpus(connection, manifest["sampling"]["merged_fandoms"]).fandoms
-    wanted_groups = {groups.get(fandom, fandom) for fandom in manifest["fandoms"]}
-    fandoms = [*manifest["fandoms"], *(tag for tag, group in groups.items() if group in wanted_groups)]
+    groups = group_corpus(connection, manifest.corpus_sampling.merged_fandoms).fandoms
+    wanted_groups = {groups.get(fandom, fandom) for fandom in manifest.fandoms}
+    fandoms = [*manifest.fandoms, *(tag for tag, group in groups.items() if group in wanted_groups)]
     best: dict[str, tuple[int, str]] = {}
     for _, text in read_texts(stored_stories(connection, "fandom", fandoms)):
         hashes = paragraph_hashes(text)
@@ -160,17 +158,16 @@ def _lost(listed: list[Row], rows: list[Row]) -> list[Row]:
     return [chunk for chunk in listed if (chunk["story"], chunk["chunk"]) not in found]
 
 
-def _has_every_cell(manifest: Row, splits: dict[str, list[Row]]) -> bool:
+def _has_every_cell(manifest: Manifest, splits: dict[str, list[Row]]) -> bool:
     return all(
-        len(summarise(splits[split])["cells"]) == len(old["cells"])
-        for split, old in manifest["splits"].items()
+        len(summarise(splits[split]).cells) == len(old.cells) for split, old in manifest.splits.items()
     )
 
 
-def _what_lacks(lost: list[Row], edited: dict[str, str], manifest: Row) -> str:
+def _what_lacks(lost: list[Row], edited: dict[str, str], manifest: Manifest) -> str:
     fandoms = {chunk["story"]: chunk["fandom"] for chunk in lost}
     stories = [
-        f"{name} ({fandom}, {manifest['stories'][name]['tokens']:,} tokens) "
+        f"{name} ({fandom}, {manifest.stories[name].tokens:,} tokens) "
         f"is {'changed' if name in edited else 'missing'}"
         for name, fandom in fandoms.items()
     ]
@@ -178,11 +175,11 @@ def _what_lacks(lost: list[Row], edited: dict[str, str], manifest: Row) -> str:
     return f"{len(lost)} chunks lack: {', '.join(stories[:5])}{more}"
 
 
-def _description(manifest: Row, texts: dict[str, str]) -> Row:
+def _description(manifest: Manifest, texts: dict[str, str]) -> Manifest:
     """With the hashes of this workspace's copies. No sampling here made it, so it has no key."""
     stories = {
-        name: story | {"sha256": text_hash(texts[name]), "tokens": count_tokens(texts[name])}
-        for name, story in manifest["stories"].items()
+        name: structs.replace(story, sha256=text_hash(texts[name]), tokens=count_tokens(texts[name]))
+        for name, story in manifest.stories.items()
         if name in texts
     }
-    return manifest | {"stories": stories, "key": None}
+    return structs.replace(manifest, stories=stories, key=None)

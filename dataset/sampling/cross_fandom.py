@@ -3,11 +3,12 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
-from fanstyle.core.digests import digest
 from fanstyle.core.errors import FanstyleError
+from fanstyle.core.execution import run_units
 from fanstyle.core.experiments import (
     DEFAULT_EXPERIMENTS,
     ENCODER_EXPERIMENT,
@@ -16,22 +17,23 @@ from fanstyle.core.experiments import (
     experiment_named,
     layout_of,
 )
-from fanstyle.core.records.instances import cleaning_of
-from fanstyle.core.records.sizes import Sizes
+from fanstyle.core.records.manifests import StoryEntry
+from fanstyle.core.records.samplings import Sampling
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.dataset.corpus.database import Connection, fetch_rows
 from fanstyle.dataset.corpus.selection import counted_works
-from fanstyle.dataset.corpus.texts import StoredStory
+from fanstyle.dataset.corpus.texts import StoredStory, read_texts, text_hash
 from fanstyle.dataset.counting.advice import advise, fitting_chunk, usable_share
-from fanstyle.dataset.sampling.chunks import CellStories
+from fanstyle.dataset.sampling.chunks import CellStories, draw
 from fanstyle.dataset.sampling.search import CellGraph, Choice, choose
 from fanstyle.dataset.splits.writer import (
-    PlannedInstance,
+    Planned,
     Sampled,
-    discard_stale,
+    describe,
     distinct_labels,
-    export_instances,
-    stands,
+    due_folders,
+    earlier_folders,
+    instance_name,
 )
 
 log = logging.getLogger(__name__)
@@ -41,21 +43,9 @@ SAMPLING_VERSION = 1
 
 
 @dataclass(frozen=True)
-class Sampling:
-    """All that decides which instances are drawn from a corpus."""
-
-    sizes: Sizes
-    seed: int = 0
-    language: str = "en"
-    authors: int = 2
-    merged_fandoms: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def name(self) -> str:
-        return digest(asdict(self), length=8)
-
-    def instance_name(self, number: int) -> str:
-        return f"{self.name}-{number:02}"
+class _PlannedCells(Planned):
+    layout: Layout
+    cells: list[CellStories]
 
 
 def sample_instances(
@@ -66,7 +56,7 @@ def sample_instances(
     layouts = {
         name: layout_of(name, sampling.sizes, sampling.authors) for name in (*names, ENCODER_EXPERIMENT)
     }
-    earlier = {name: sorted((workspace.splits / name).glob(f"{sampling.name}-*")) for name in layouts}
+    earlier = {name: earlier_folders(workspace, name, sampling) for name in layouts}
     with counted_works(workspace, sampling.language, sampling.merged_fandoms) as (connection, _):
         all_needs = [needs for layout in layouts.values() for needs in layout.needs]
         graph = CellGraph(connection, sampling.sizes.chunk_words, all_needs)
@@ -90,11 +80,14 @@ def sample_instances(
             log.warning(
                 "Instances of %s: the corpus has %d, not the %d asked for.%s", name, found, instances, hint
             )
-        standing = {one.folder for one in planned[name] if stands(one.folder, one.description["key"])}
-        asked = {one.folder for one in planned[name][:instances]}
-        due += [one for one in planned[name] if one.folder in asked - standing]
-        discard_stale(workspace, set(earlier[name]) - standing - asked)
-    export_instances(due, workers)
+        folders = due_folders(workspace, earlier[name], planned[name], planned[name][:instances])
+        due += [one for one in planned[name] if one.folder in folders]
+    repeats = run_units(partial(_export, sampling), due, label="Exporting splits", workers=workers)
+    for one, repeated in zip(due, repeats, strict=True):
+        if repeated:
+            log.warning(
+                "%s keeps %d chunks that repeat another split, for want of others.", one.folder, repeated
+            )
     exported = Counter(one.layout.experiment for one in due)
     return [
         Sampled(
@@ -123,7 +116,7 @@ def _plan(
     sampling: Sampling,
     layout: Layout,
     choices: dict[str, list[Choice]],
-) -> list[PlannedInstance]:
+) -> list[_PlannedCells]:
     chosen = choices[layout.experiment]
     if not chosen:
         return []
@@ -135,24 +128,36 @@ def _plan(
             CellStories(author, labels[author], fandom, role, tuple(stories[author, fandom]))
             for author, fandom, role in choice.cells(layout)
         ]
-        description = {
-            "experiment": layout.experiment,
-            "instance": sampling.instance_name(number),
-            "synthetic": workspace.is_synthetic,
-            "sampling": asdict(sampling),
-            "cleaning": cleaning_of(workspace),
-            "target": "domain" if is_probe else "author",
-            "train_steps": list(layout.train_steps),
-            "authors": list(labels.values()),
-            "fandoms": list(choice.fandoms),
-        }
-        if is_probe:
-            description["encoder_instances"] = _strangers(choice, choices[ENCODER_EXPERIMENT], sampling)
+        description = describe(
+            workspace,
+            layout.experiment,
+            sampling,
+            number,
+            authors=list(labels.values()),
+            fandoms=list(choice.fandoms),
+            train_steps=list(layout.train_steps),
+            encoder_instances=_strangers(choice, choices[ENCODER_EXPERIMENT], sampling) if is_probe else None,
+        )
         inputs = [(story.story, story.shard.name) for cell in cells for story in cell.stories]
-        description["key"] = digest(description, inputs, SAMPLING_VERSION)
-        folder = workspace.splits / layout.experiment / sampling.instance_name(number)
-        planned.append(PlannedInstance(folder, layout, cells, description))
+        one = Planned.of(workspace, description, inputs, SAMPLING_VERSION)
+        planned.append(_PlannedCells(one.folder, description, one.key, layout, cells))
     return planned
+
+
+def _export(sampling: Sampling, planned: _PlannedCells) -> int:
+    """Write the instance, and say how many near-duplicate chunks it had to keep."""
+    stored = [story for cell in planned.cells for story in cell.stories]
+    texts = {story.story_id: text for story, text in read_texts(stored)}
+    seed = sampling.seed, planned.layout.experiment
+    drawn = draw(planned.layout, planned.cells, texts, sampling.chunk_words, seed)
+    used = {row["story"] for rows in drawn.splits.values() for row in rows}
+    stories = {
+        story.story: StoryEntry(text_hash(texts[story.story_id]), story.tokens)
+        for story in stored
+        if story.story in used
+    }
+    planned.write(stories, drawn.splits)
+    return drawn.near_duplicates
 
 
 def _stories_of(
@@ -175,7 +180,7 @@ def _stories_of(
 def _strangers(probe: Choice, traditional: list[Choice], sampling: Sampling) -> list[str]:
     """The traditional instances whose encoders have seen neither the probe's authors nor its fandoms."""
     return [
-        sampling.instance_name(number)
+        instance_name(sampling, number)
         for number, other in enumerate(traditional, start=1)
         if set(probe.authors).isdisjoint(other.authors) and set(probe.fandoms).isdisjoint(other.fandoms)
     ]

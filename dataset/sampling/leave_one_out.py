@@ -2,14 +2,16 @@
 
 import logging
 from collections import Counter, defaultdict
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from fanstyle.core.digests import digest, seeded
-from fanstyle.core.errors import FanstyleError, require_at_least
+from fanstyle.core.errors import FanstyleError
 from fanstyle.core.experiments import experiment_named
 from fanstyle.core.progress import progress
-from fanstyle.core.records.instances import cleaning_of, discard_instance
+from fanstyle.core.records.instances import discard_instance
+from fanstyle.core.records.manifests import StoryEntry
+from fanstyle.core.records.samplings import FoldSampling
 from fanstyle.core.storage.files import Row
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.dataset.corpus.database import fetch_rows, fetch_value
@@ -18,7 +20,14 @@ from fanstyle.dataset.corpus.selection import counted_works
 from fanstyle.dataset.corpus.texts import Passages, StoredStory, read_passages, read_texts, text_hash
 from fanstyle.dataset.counting.advice import NO_FANDOMS, namesakes_hint
 from fanstyle.dataset.splits.leakage import SeenText
-from fanstyle.dataset.splits.writer import Sampled, discard_stale, distinct_labels, stands, write_instance
+from fanstyle.dataset.splits.writer import (
+    Planned,
+    Sampled,
+    describe,
+    distinct_labels,
+    due_folders,
+    earlier_folders,
+)
 
 log = logging.getLogger(__name__)
 
@@ -93,37 +102,8 @@ def _labels_by_author(stories: list[Row], label: str) -> dict[str, set[str]]:
 
 
 @dataclass(frozen=True)
-class FoldSampling:
-    """All that decides the folds."""
-
-    seed: int = 0
-    language: str = "en"
-    authors: int | None = None  # all
-    merged_fandoms: dict[str, str] = field(default_factory=dict)
-    passages: int | None = None  # whole documents
-    chunk_words: int | None = None  # of a passage
-
-    def __post_init__(self) -> None:
-        require_at_least("--passages", self.passages, 1)
-        require_at_least("--authors", self.authors, 2)
-
-    @property
-    def name(self) -> str:
-        return digest(asdict(self), length=8)
-
-    def __str__(self) -> str:
-        texts = "whole documents"
-        if self.passages:
-            texts = f"{self.passages} passage{'s' * (self.passages > 1)} of {self.chunk_words:,} words a work"
-        merged = "; fandoms merged" if self.merged_fandoms else ""
-        return f"{texts}; {self.authors or 'all'} authors; language {self.language}; seed {self.seed}{merged}"
-
-
-@dataclass(frozen=True)
-class _PlannedFold:
-    folder: Path
+class _PlannedFold(Planned):
     fold: Fold
-    description: Row
 
 
 def sample_folds(
@@ -135,12 +115,10 @@ def sample_folds(
         cause = _why_none(experiment, stories) + namesakes_hint(namesakes)
         raise FanstyleError(f"There is no {experiment} instance: {cause}.")
     numbers = seeded("folds", sampling.seed).sample(range(len(folds)), len(folds))[:instances]
-    earlier = set((workspace.splits / experiment).glob(f"{sampling.name}-*"))
     planned = [_plan(workspace, sampling, experiment, number + 1, fold) for number, fold in enumerate(folds)]
     asked = [planned[number] for number in sorted(numbers)]
-    standing = {one.folder for one in planned if stands(one.folder, one.description["key"])}
-    due = [one for one in asked if one.folder not in standing]
-    discard_stale(workspace, earlier - standing - {one.folder for one in asked})
+    folders = due_folders(workspace, earlier_folders(workspace, experiment, sampling), planned, asked)
+    due = [one for one in asked if one.folder in folders]
     if due:
         _export_all(workspace, due, sampling, workers)
     if not (made := [one for one in asked if one.folder.exists()]):
@@ -148,9 +126,9 @@ def sample_folds(
     return Sampled(
         experiment,
         folders=tuple(one.folder for one in made),
-        exported=sum(one.folder not in standing for one in made),
-        fandom_sets=len({frozenset(one.description["fandoms"]) for one in made}),
-        authors=len({author for one in made for author in one.description["authors"]}),
+        exported=sum(one.folder in folders for one in made),
+        fandom_sets=len({frozenset(one.description.fandoms) for one in made}),
+        authors=len({author for one in made for author in one.description.authors}),
     )
 
 
@@ -199,22 +177,19 @@ def _plan(
 ) -> _PlannedFold:
     authors = {story["author_id"]: story["author"] for story in fold.train}
     varying, fixed = experiment_named(experiment).fold_labels
-    description: Row = {
-        "experiment": experiment,
-        "instance": f"{sampling.name}-{number:02}",
-        "synthetic": workspace.is_synthetic,
-        "sampling": asdict(sampling) | {"description": str(sampling)},
-        "cleaning": cleaning_of(workspace),
-        "target": "author",
-        "train_steps": [],
-        "authors": [authors[author_id] for author_id in sorted(authors)],
-        "fandoms": sorted({story["fandom"] for story in fold.train + fold.test}),
-        "held_out": {varying: fold.held_out},
-        "within": {fixed: fold.within},
-    }
+    description = describe(
+        workspace,
+        experiment,
+        sampling,
+        number,
+        authors=[authors[author_id] for author_id in sorted(authors)],
+        fandoms=sorted({story["fandom"] for story in fold.train + fold.test}),
+        held_out={varying: fold.held_out},
+        within={fixed: fold.within},
+    )
     inputs = [(story["story"], Path(story["filename"]).parent.name) for story in fold.train + fold.test]
-    description["key"] = digest(description, inputs, FOLDS_VERSION)
-    return _PlannedFold(workspace.splits / experiment / description["instance"], fold, description)
+    one = Planned.of(workspace, description, inputs, FOLDS_VERSION)
+    return _PlannedFold(one.folder, description, one.key, fold)
 
 
 def _export_all(
@@ -251,14 +226,8 @@ def _export(workspace: Workspace, planned: _PlannedFold, passages: dict[str, Pas
         return
     used = {row["story"] for row in train + fresh}
     stories = {
-        story["story"]: {
-            "sha256": passages[story["story_id"]].sha256,
-            "tokens": story["tokens"],
-            "genre": story["genre"],
-        }
+        story["story"]: StoryEntry(passages[story["story_id"]].sha256, story["tokens"], story["genre"])
         for story in fold.train + fold.test
         if story["story"] in used
     }
-    write_instance(
-        planned.folder, planned.description | {"stories": stories}, {"train": train, "test": fresh}
-    )
+    planned.write(stories, {"train": train, "test": fresh})

@@ -12,9 +12,12 @@ from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
 
+from msgspec import to_builtins
+from msgspec.structs import replace
+
 from fanstyle.core.digests import digest, seeded
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.records.background import Background, background_manifests
+from fanstyle.core.records.background import Background, BackgroundManifest, Served, background_manifests
 from fanstyle.core.records.instances import Instance, exported_instances, rows_hash
 from fanstyle.core.records.sizes import Sizes
 from fanstyle.core.storage.files import Row, discard, write_json
@@ -48,13 +51,11 @@ class _Kind:
 
     @classmethod
     def of(cls, instance: Instance) -> "_Kind":
-        sampling = instance.manifest["sampling"]
-        return cls(
-            sampling["language"], instance.chunk_words or Sizes.chunk_words, sampling["merged_fandoms"]
-        )
+        sampling = instance.manifest.corpus_sampling
+        return cls(sampling.language, sampling.chunk_words or Sizes.chunk_words, sampling.merged_fandoms)
 
     def is_that_of(self, background: Background) -> bool:
-        return asdict(self).items() <= background.manifest.items()
+        return asdict(self).items() <= to_builtins(background.manifest).items()
 
 
 def settle_backgrounds(workspace: Workspace, folders: Iterable[Path], workers: int | None) -> None:
@@ -76,12 +77,12 @@ def draw_background(
     return _rows(stories, labels, Sizes.chunk_words, workers), list(map(StoredStory.from_row, stories))
 
 
-def write_background(path: Path, manifest: Row, rows: list[Row]) -> None:
+def write_background(path: Path, manifest: BackgroundManifest, rows: list[Row]) -> None:
     """The manifest goes last, so what a kill leaves fails its hash and is made again."""
     write_parquet(path, rows, SPLIT)
     authors = list(dict.fromkeys(row["author"] for row in rows))
-    summary = {"sha256": rows_hash(rows), "chunks": len(rows), "authors": authors}
-    write_json(path.with_suffix(".json"), manifest | summary)
+    manifest = replace(manifest, sha256=rows_hash(rows), chunks=len(rows), authors=authors)
+    write_json(path.with_suffix(".json"), to_builtins(manifest))
 
 
 def discard_background(path: Path) -> None:
@@ -114,22 +115,24 @@ def _settle(
         stories, labels = _chosen(connection, kind.chunk_words)
         inputs = [(story["story"], Path(story["filename"]).parent.name, story["quota"]) for story in stories]
         key = digest(asdict(kind), inputs, labels, BACKGROUND_VERSION)
-        standing = earlier if earlier and earlier.manifest["key"] == key and _is_intact(earlier) else None
-        names = {name for instance in instances for name in instance.manifest["stories"]}
+        standing = earlier if earlier and earlier.manifest.key == key and _is_intact(earlier) else None
+        names = {name for instance in instances for name in instance.manifest.stories}
         named = {story.story: story.author_id for story in stored_stories(connection, "story", names)}
         served = {}
         for instance in instances:
             if (author_ids := _author_ids(connection, instance, named)) is not None:
                 excluded = sorted(labels[author] for author in author_ids & labels.keys())
-                served[instance.place] = {"data": instance.manifest["data"], "excludes": excluded}
+                served[instance.place] = Served(instance.manifest.data, excluded)
     path = earlier.path if earlier else _free_path(workspace, kind)
-    if all(len(entry["excludes"]) == len(labels) for entry in served.values()):
+    if all(len(entry.excludes) == len(labels) for entry in served.values()):
         discard_background(path)  # there are no other authors
     elif not standing:
-        manifest = {"format_version": FORMAT_VERSION, **asdict(kind), "key": key, "instances": served}
+        manifest = BackgroundManifest(
+            FORMAT_VERSION, **asdict(kind), key=key, instances=served, sha256="", chunks=0, authors=[]
+        )
         write_background(path, manifest, _rows(stories, labels, kind.chunk_words, workers))
-    elif served != standing.manifest["instances"]:
-        write_json(path.with_suffix(".json"), standing.manifest | {"instances": served})
+    elif served != standing.manifest.instances:
+        write_json(path.with_suffix(".json"), to_builtins(replace(standing.manifest, instances=served)))
 
 
 def _is_intact(background: Background) -> bool:
@@ -145,14 +148,14 @@ def _free_path(workspace: Workspace, kind: _Kind) -> Path:
 
 def _author_ids(connection: Connection, instance: Instance, named: dict[str, str]) -> set[str] | None:
     """Who wrote the instance's stories; None if the corpus does not show it for each of its authors."""
-    stories = instance.manifest["stories"]
-    if "rebuilt_from" not in instance.manifest["sampling"] and stories.keys() <= named.keys():
+    stories = instance.manifest.stories
+    if not instance.manifest.rebuilt_from and stories.keys() <= named.keys():
         return {named[story] for story in stories}
     # Rebuilt, or sampled under another key: only the text tells.
-    hashes = {story["sha256"] for story in stories.values()}
-    alike = stored_stories(connection, "tokens", [story["tokens"] for story in stories.values()])
+    hashes = {story.sha256 for story in stories.values()}
+    alike = stored_stories(connection, "tokens", [story.tokens for story in stories.values()])
     found = {story.author_id for story, text in read_texts(alike) if text_hash(text) in hashes}
-    return found if len(found) >= len(instance.manifest["authors"]) else None
+    return found if len(found) >= len(instance.manifest.authors) else None
 
 
 def _chosen(connection: Connection, chunk_words: int) -> tuple[list[Row], dict[str, str]]:

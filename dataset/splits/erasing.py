@@ -7,10 +7,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.records.background import Background, background_key
-from fanstyle.core.records.instances import JOB_RECORD, Instance, instance_folders
-from fanstyle.core.storage.files import Row, discard, read_json
+from fanstyle.core.records.instances import (
+    JOB_RECORD,
+    Instance,
+    instance_folders,
+    read_job,
+    readable_instance,
+)
+from fanstyle.core.storage.files import Row, discard
 from fanstyle.core.storage.parquet import read_rows
 from fanstyle.core.storage.pseudonyms import load_key, story_pseudonym
 from fanstyle.core.storage.set_aside import aside
@@ -40,22 +48,22 @@ def find_doomed(workspace: Workspace, story_ids: set[str], texts: Iterable[str])
     backgrounds = dict(_touched_backgrounds(workspace, names, forgotten))
     instances, chunks, sound_backgrounds = {}, set(), set()
     for folder in (*instance_folders(workspace), *instance_folders(aside(workspace))):
-        instance = _readable(folder)
+        instance = readable_instance(folder)
         if instance is None or _holds(instance, names, forgotten):
             instances[folder] = f"{folder.parent.name}/{folder.name}"
-            chunks.add(instance and instance.manifest["data"])
+            chunks.add(instance and instance.manifest.data)
         elif folder.is_relative_to(workspace.splits):
             sound_backgrounds.add(_untouched_background(instance, backgrounds))
     results = {}
     for job in _job_folders(workspace):
         try:
-            record = read_json(job / JOB_RECORD)
-            name = f"{record['experiment']}/{record['instance']}: {record['system']} ({record['variant']})"
+            record = read_job(job)
+            name = f"{record.place}: {record.system} ({record.variant})"
             # An earlier background is gone, and with it the proof that it did not hold the stories.
-            may_have_learnt = record.get("background") and record["background"] not in sound_backgrounds
-            if record["data"] in chunks or names.intersection(record["stories"]) or may_have_learnt:
+            may_have_learnt = record.background and record.background not in sound_backgrounds
+            if record.data in chunks or names.intersection(record.stories) or may_have_learnt:
                 results[job] = name
-        except (FanstyleError, OSError, LookupError):
+        except (FanstyleError, OSError):
             results[job] = f"{job.parent.parent.name}/{job.parent.name}: {job.name}"
 
     def stored(path: Path) -> str:
@@ -82,15 +90,8 @@ def erase_doomed(workspace: Workspace, doomed: Doomed) -> None:
             _rewrite(Background.read(workspace.root / path), set(stories), set(doomed.instances.values()))
 
 
-def _readable(folder: Path) -> Instance | None:
-    try:
-        return Instance.read(folder)
-    except (FanstyleError, OSError):
-        return None
-
-
 def _holds(instance: Instance, names: set[str], forgotten: SeenText) -> bool:
-    if not (names.isdisjoint(instance.manifest["stories"]) and instance.is_intact):
+    if not (names.isdisjoint(instance.manifest.stories) and instance.is_intact):
         return True
     return any(forgotten.is_near_duplicate(row["text"]) for row in instance.all_rows())
 
@@ -135,8 +136,8 @@ def _rewrite(background: Background, stories: set[str], erased: set[str]) -> Non
     rows: list[Row] = [row for row in read_rows(background.path) if row["story"] not in stories]
     authors = {row["author"] for row in rows}
     served = {
-        place: entry | {"excludes": [author for author in entry["excludes"] if author in authors]}
-        for place, entry in background.manifest["instances"].items()
+        place: replace(entry, excludes=[author for author in entry.excludes if author in authors])
+        for place, entry in background.manifest.instances.items()
         if place not in erased
     }
-    write_background(background.path, background.manifest | {"key": "", "instances": served}, rows)
+    write_background(background.path, replace(background.manifest, key="", instances=served), rows)

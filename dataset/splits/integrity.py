@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec import to_builtins
+
 from fanstyle.core.errors import FanstyleError, Skipped
 from fanstyle.core.execution import run_units
 from fanstyle.core.experiments import layout_of
@@ -17,6 +19,8 @@ from fanstyle.core.records.instances import (
     require_instances,
     summarise,
 )
+from fanstyle.core.records.manifests import Manifest
+from fanstyle.core.records.samplings import Sampling
 from fanstyle.core.records.sizes import Sizes
 from fanstyle.core.storage.files import Row
 from fanstyle.core.storage.parquet import read_rows
@@ -77,12 +81,12 @@ def _background_faults(path: Path, instances: Sequence[Instance]) -> Iterator[st
     except FanstyleError as error:
         yield str(error)
         return
-    yield from _wrong_chunks(background.manifest["chunk_words"], {background.path.name: rows})
+    yield from _wrong_chunks(background.manifest.chunk_words, {background.path.name: rows})
     authors = {row["story"]: row["author"] for row in rows}
     for instance in instances:
         if (excluded := background.excluded(instance)) is not None:
-            own = {author for story, author in authors.items() if story in instance.manifest["stories"]}
-            own |= set(authors.values()).intersection(instance.manifest["authors"])
+            own = {author for story, author in authors.items() if story in instance.manifest.stories}
+            own |= set(authors.values()).intersection(instance.manifest.authors)
             for author in sorted(own.difference(excluded)):
                 yield f"it does not exclude {author}, who is an author of {instance.place}"
 
@@ -96,9 +100,13 @@ def _faults(instance: Instance) -> list[Skipped]:
         }
         causes = [*_changed_splits(instance, splits), *_shared_stories(splits)]
         if instance.design.is_from_corpus:
-            check_layout = _wrong_fold if instance.design.sampler == "leave-one-out" else _wrong_sizes
+            sampling = instance.manifest.sampling
             causes += [
-                *check_layout(instance, splits),
+                *(
+                    _wrong_sizes(instance.manifest, sampling.sizes, splits)
+                    if isinstance(sampling, Sampling)
+                    else _wrong_fold(instance, splits)
+                ),
                 *_wrong_chunks(instance.chunk_words, splits),
                 *_repeated_chunks(splits),
             ]
@@ -111,15 +119,14 @@ def _faults(instance: Instance) -> list[Skipped]:
 
 def _changed_splits(instance: Instance, splits: Splits) -> Iterator[str]:
     for split, rows in splits.items():
-        if summarise(rows) != instance.manifest["splits"].get(split):
+        if summarise(rows) != instance.manifest.splits.get(split):
             yield f"{split}.parquet does not match its hash in the manifest"
 
 
-def _wrong_sizes(instance: Instance, splits: Splits) -> Iterator[str]:
+def _wrong_sizes(manifest: Manifest, sizes: Sizes, splits: Splits) -> Iterator[str]:
     """Against the layout, made anew: a manifest could be as wrong as the splits."""
-    manifest, sizes = instance.manifest, Sizes(**instance.manifest["sampling"]["sizes"])
-    layout = layout_of(manifest["experiment"], sizes, len(manifest["authors"]))
-    choice = Choice(tuple(manifest["authors"]), tuple(manifest["fandoms"]))
+    layout = layout_of(manifest.experiment, sizes, len(manifest.authors))
+    choice = Choice(tuple(manifest.authors), tuple(manifest.fandoms))
     expected = {
         (split, author, fandom): need
         for author, fandom, role in choice.cells(layout)
@@ -139,9 +146,9 @@ def _wrong_sizes(instance: Instance, splits: Splits) -> Iterator[str]:
 def _wrong_fold(instance: Instance, splits: Splits) -> Iterator[str]:
     manifest = instance.manifest
     varying, fixed = instance.design.fold_labels
-    held_out, within = manifest["held_out"][varying], manifest["within"][fixed]
+    held_out, within = (manifest.held_out or {})[varying], (manifest.within or {})[fixed]
     for split, rows in splits.items():
-        labelled = [manifest["stories"].get(row["story"], {}) | row for row in rows]
+        labelled = [to_builtins(manifest.stories.get(row["story"], {})) | row for row in rows]
         if wrong := sum((row.get(varying) == held_out) != (split == "test") for row in labelled):
             yield f"{split} has {wrong} texts of the wrong {varying}, with {held_out} held out"
         if wrong := sum(row.get(fixed) != within for row in labelled):

@@ -2,22 +2,32 @@
 
 import logging
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+from msgspec import to_builtins
+from msgspec.structs import asdict, replace
 
 from fanstyle.core.digests import digest
-from fanstyle.core.errors import FanstyleError, Skipped
-from fanstyle.core.execution import run_units
-from fanstyle.core.experiments import Layout
-from fanstyle.core.records.instances import MANIFEST, Instance, discard_instance, summarise
+from fanstyle.core.errors import Skipped
+from fanstyle.core.experiments import experiment_named
+from fanstyle.core.records.instances import (
+    MANIFEST,
+    cleaning_of,
+    discard_instance,
+    readable_instance,
+    summarise,
+)
+from fanstyle.core.records.manifests import Description, Manifest, StoryEntry
+from fanstyle.core.records.samplings import CorpusSampling, name_of, stored_sampling
 from fanstyle.core.storage.files import Row, replacing, write_json
 from fanstyle.core.storage.parquet import write_parquet
 from fanstyle.core.storage.schemas import SPLIT
 from fanstyle.core.storage.set_aside import set_instance_aside
 from fanstyle.core.storage.versions import FORMAT_VERSION
 from fanstyle.core.storage.workspace import Workspace
-from fanstyle.dataset.corpus.texts import read_texts, text_hash
-from fanstyle.dataset.sampling.chunks import CellStories, draw
 
 log = logging.getLogger(__name__)
 
@@ -35,26 +45,73 @@ class Sampled:
 
 
 @dataclass(frozen=True)
-class PlannedInstance:
+class Planned:
+    """An instance that a sampler has chosen, and that may stand already."""
+
     folder: Path
-    layout: Layout
-    cells: list[CellStories]
-    description: Row  # its manifest, as far as it is known without the text
+    description: Description
+    key: str
+
+    @classmethod
+    def of(
+        cls, workspace: Workspace, description: Description, inputs: object, version: int, **more: object
+    ) -> "Planned":
+        """Its key changes with the description, `more` of the manifest, the `inputs` and the `version`."""
+        key = digest(to_builtins(description) | to_builtins(more), inputs, version)
+        return cls(workspace.splits / description.experiment / description.instance, description, key)
+
+    @property
+    def stands(self) -> bool:
+        instance = readable_instance(self.folder)
+        return instance is not None and instance.manifest.key == self.key and instance.is_intact
+
+    def write(self, stories: dict[str, StoryEntry], splits: dict[str, list[Row]]) -> None:
+        manifest = Manifest(
+            **asdict(self.description),
+            key=self.key,
+            stories=stories,
+            format_version=FORMAT_VERSION,
+            splits={},
+            data="",
+        )
+        write_instance(self.folder, manifest, splits)
 
 
-def stands(folder: Path, key: str) -> bool:
-    try:
-        instance = Instance.read(folder)
-    except (OSError, FanstyleError):
-        return False
-    return bool(instance.manifest["key"] == key and instance.is_intact)
+def describe(
+    workspace: Workspace, experiment: str, sampling: CorpusSampling, number: int, **fields: Any
+) -> Description:
+    """Of an instance from the corpus. `fields` are its authors, its fandoms and what else it has."""
+    return Description(
+        experiment=experiment,
+        instance=instance_name(sampling, number),
+        synthetic=workspace.is_synthetic,
+        stored_sampling=stored_sampling(sampling),
+        cleaning=cleaning_of(workspace),
+        target="domain" if experiment_named(experiment).is_probe else "author",
+        **{"train_steps": []} | fields,
+    )
 
 
-def discard_stale(workspace: Workspace, folders: set[Path]) -> None:
-    """A sampling's instances are averaged together, so they must all come from one corpus."""
-    for folder in sorted(folders):
+def instance_name(sampling: CorpusSampling, number: int) -> str:
+    return f"{name_of(sampling)}-{number:02}"
+
+
+def earlier_folders(workspace: Workspace, experiment: str, sampling: CorpusSampling) -> set[Path]:
+    return set((workspace.splits / experiment).glob(f"{name_of(sampling)}-*"))
+
+
+def due_folders(
+    workspace: Workspace, earlier: set[Path], planned: Iterable[Planned], asked: Iterable[Planned]
+) -> set[Path]:
+    """Those of the `asked` that do not stand. The `earlier` that neither stand nor are asked are set aside.
+
+    A sampling's instances are averaged together, so they must all come from one corpus.
+    """
+    standing, wanted = {one.folder for one in planned if one.stands}, {one.folder for one in asked}
+    for folder in sorted(earlier - standing - wanted):
         log.warning("%s was sampled from an earlier corpus, and is set aside with its results.", folder)
         discard_instance(workspace, folder)
+    return wanted - standing
 
 
 def distinct_labels(names: dict[str, str]) -> dict[str, str]:
@@ -63,50 +120,21 @@ def distinct_labels(names: dict[str, str]) -> dict[str, str]:
     return {author: name if uses[name] == 1 else f"{name} ({author})" for author, name in names.items()}
 
 
-def export_instances(planned: list[PlannedInstance], workers: int | None) -> None:
-    repeats = run_units(_export, planned, label="Exporting splits", workers=workers)
-    for one, repeated in zip(planned, repeats, strict=True):
-        if repeated:
-            log.warning(
-                "%s keeps %d chunks that repeat another split, for want of others.", one.folder, repeated
-            )
-
-
-def _export(planned: PlannedInstance) -> int:
-    """Write the instance, and say how many near-duplicate chunks it had to keep."""
-    sampling = planned.description["sampling"]
-    stored = [story for cell in planned.cells for story in cell.stories]
-    texts = {story.story_id: text for story, text in read_texts(stored)}
-    seed = sampling["seed"], planned.layout.experiment
-    drawn = draw(planned.layout, planned.cells, texts, sampling["sizes"]["chunk_words"], seed)
-    used = {row["story"] for rows in drawn.splits.values() for row in rows}
-    stories = {
-        story.story: {"sha256": text_hash(texts[story.story_id]), "tokens": story.tokens}
-        for story in stored
-        if story.story in used
-    }
-    write_instance(planned.folder, planned.description | {"stories": stories}, drawn.splits)
-    return drawn.near_duplicates
-
-
-def write_instance(folder: Path, description: Row, splits: dict[str, list[Row]]) -> None:
+def write_instance(folder: Path, manifest: Manifest, splits: dict[str, list[Row]]) -> None:
+    """The manifest's hashes are made anew from the `splits`."""
     summaries = {split: summarise(rows) for split, rows in splits.items()}
-    manifest = description | {
-        "format_version": FORMAT_VERSION,
-        "splits": summaries,
-        "data": digest(summaries),
-    }
+    manifest = replace(
+        manifest, format_version=FORMAT_VERSION, splits=summaries, data=digest(to_builtins(summaries))
+    )
     workspace = Workspace(folder.parents[2])
     if (workspace.results / folder.parent.name / folder.name).exists() and not _has_chunks(folder, manifest):
         set_instance_aside(workspace, folder)  # its text tells `forget` what those results were made from
     with replacing(folder) as draft:
         for split, rows in splits.items():
             write_parquet(draft / f"{split}.parquet", rows, SPLIT)
-        write_json(draft / MANIFEST, manifest)
+        write_json(draft / MANIFEST, to_builtins(manifest))
 
 
-def _has_chunks(folder: Path, manifest: Row) -> bool:
-    try:
-        return bool(Instance.read(folder).manifest["data"] == manifest["data"])
-    except (OSError, FanstyleError):
-        return False
+def _has_chunks(folder: Path, manifest: Manifest) -> bool:
+    instance = readable_instance(folder)
+    return instance is not None and instance.manifest.data == manifest.data

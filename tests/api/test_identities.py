@@ -48,7 +48,7 @@ def test_what_is_counted_is_what_is_sampled(tmp_path, capsys):
     assert "Frozen: Frozen; Frozen (2013)" in capsys.readouterr().out
     instances = exported_instances(Workspace(data))
     assert sum(one.experiment == "traditional" for one in instances) == 2
-    assert {frozenset(one.manifest["fandoms"]) for one in instances} == {
+    assert {frozenset(one.manifest.fandoms) for one in instances} == {
         frozenset({"Frozen", ghosts}) for ghosts in TAGS[2:]
     }
     assert len(json.loads((data / "splits/background.json").read_text())["authors"]) == 3

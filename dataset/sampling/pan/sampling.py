@@ -10,6 +10,8 @@ from fanstyle.core.digests import digest
 from fanstyle.core.errors import BadInputError, FanstyleError, Skipped
 from fanstyle.core.experiments import UNKNOWN_AUTHOR
 from fanstyle.core.progress import progress
+from fanstyle.core.records.manifests import Description, StoryEntry
+from fanstyle.core.records.samplings import PanSampling, stored_sampling
 from fanstyle.core.storage.files import Row
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.core.text.tokens import count_tokens
@@ -21,7 +23,7 @@ from fanstyle.dataset.sampling.pan.problems import (
     listed_problems,
     pan_language,
 )
-from fanstyle.dataset.splits.writer import Sampled, stands, write_instance
+from fanstyle.dataset.splits.writer import Planned, Sampled
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +36,7 @@ class Collection:
     """The problems to take, and what they have in common with the others of their folder."""
 
     problems: list[Problem]
-    sampling: Row
+    sampling: PanSampling
     open_set: bool
 
 
@@ -60,10 +62,8 @@ def find_collection(folder: Path, language: str | None) -> Collection:
         )
     _check_usable(problems)
     name = decode_name(os.fsencode(listed[0].collection.name))
-    sampling = {
-        "description": f"whole documents of {name}",
-        "collection": digest(name, [(problem.name, problem.language) for problem in listed], length=8),
-    }
+    key = digest(name, [(problem.name, problem.language) for problem in listed], length=8)
+    sampling = PanSampling(f"whole documents of {name}", key)
     # It is the task that is open or closed, so no problem learns anything from its own ground truth.
     return Collection(problems, sampling, any(problem.has_unknown_authors for problem in listed))
 
@@ -105,12 +105,18 @@ def sample_pan(workspace: Workspace, experiment: str, collection: Collection) ->
                 skipped.append(_skipped(problem, error))
             else:
                 _warn_of_strangers(problem, candidates, splits["test"])
-                description = _description(experiment, collection, problem, candidates, splits)
-                folder = workspace.splits / experiment / description["instance"]
-                if not stands(folder, description["key"]):
-                    write_instance(folder, description, splits)
+                rows = [row for rows in splits.values() for row in rows]
+                description = _description(experiment, collection, problem, candidates, rows)
+                stories = {
+                    row["story"]: StoryEntry(text_hash(row["text"]), count_tokens(row["text"]))
+                    for row in rows
+                }
+                labels = [(row["author"], row["fandom"]) for row in rows]
+                planned = Planned.of(workspace, description, labels, PAN_VERSION, stories=stories)
+                if not planned.stands:
+                    planned.write(stories, splits)
                     exported += 1
-                made.append(folder)
+                made.append(planned.folder)
             bar.advance()
     return Sampled(experiment, tuple(made), exported, fandom_sets=None, authors=None, skipped=tuple(skipped))
 
@@ -126,30 +132,19 @@ def _warn_of_strangers(problem: Problem, candidates: list[str], test: list[Row])
 
 
 def _description(
-    experiment: str,
-    collection: Collection,
-    problem: Problem,
-    candidates: list[str],
-    splits: dict[str, list[Row]],
-) -> Row:
-    rows = [row for rows in splits.values() for row in rows]
-    description = {
-        "experiment": experiment,
-        "instance": f"{collection.sampling['collection']}-{problem.name}",
-        "problem": problem.name,
-        "language": problem.language,
-        "open_set": collection.open_set,
-        "synthetic": problem.is_synthetic,
-        "sampling": collection.sampling,
-        "cleaning": None,
-        "target": "author",
-        "train_steps": [],
-        "authors": candidates,
-        "fandoms": sorted({row["fandom"] for row in rows}),
-        "stories": {
-            row["story"]: {"sha256": text_hash(row["text"]), "tokens": count_tokens(row["text"])}
-            for row in rows
-        },
-    }
-    labels = [(row["author"], row["fandom"]) for row in rows]
-    return description | {"key": digest(description, labels, PAN_VERSION)}
+    experiment: str, collection: Collection, problem: Problem, candidates: list[str], rows: list[Row]
+) -> Description:
+    return Description(
+        experiment=experiment,
+        instance=f"{collection.sampling.collection}-{problem.name}",
+        problem=problem.name,
+        language=problem.language,
+        open_set=collection.open_set,
+        synthetic=problem.is_synthetic,
+        stored_sampling=stored_sampling(collection.sampling),
+        cleaning=None,
+        target="author",
+        train_steps=[],
+        authors=candidates,
+        fandoms=sorted({row["fandom"] for row in rows}),
+    )

@@ -130,9 +130,10 @@ def sample(
     fold and author, and whole documents unless `passages` is given. `pan` takes the problems in the folder
     `from_`, in every language unless one is named; the others take English.
     """
+    from fanstyle.core.records.samplings import FoldSampling, Sampling
     from fanstyle.dataset.corpus.fandom_groups import merges_for
-    from fanstyle.dataset.sampling.cross_fandom import Sampling, sample_instances
-    from fanstyle.dataset.sampling.leave_one_out import FoldSampling, sample_folds
+    from fanstyle.dataset.sampling.cross_fandom import sample_instances
+    from fanstyle.dataset.sampling.leave_one_out import sample_folds
     from fanstyle.dataset.splits.background import settle_backgrounds
 
     chosen = _experiments(experiments)

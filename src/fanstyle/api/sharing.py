@@ -89,14 +89,16 @@ def _export_splits(
     from fanstyle.dataset.exports.manifest import export_manifest
     from fanstyle.dataset.exports.pan import export_pan, rows_in_pan
 
-    if format != "pan" and any(one.manifest["cleaning"]["options"]["keep_names"] for one in instances):
+    if format != "pan" and any(
+        one.manifest.cleaning and one.manifest.cleaning.options["keep_names"] for one in instances
+    ):
         log.warning("The corpus was cleaned with --keep-names, so %s has authors' names and story ids.", path)
     if format == "manifest":
         export_manifest(workspace, instances, draft)
         return
     if workspace.key_file.exists():  # or only the splits are here, and there is nothing to forget
         holdings, rows_of = Holdings(workspace), rows_in_pan if format == "pan" else Instance.all_rows
-        held = (holdings.find(rows_of(one), one.manifest["stories"]).values() for one in instances)
+        held = (holdings.find(rows_of(one), one.manifest.stories).values() for one in instances)
         record_export(workspace, path, {story.story_id for stories in held for story in stories})
     if format == "pan":
         export_pan(instances, draft)

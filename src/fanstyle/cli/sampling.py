@@ -183,7 +183,7 @@ def _print_groups(grouping: Grouping, sampled: list[Sampled]) -> None:
     from fanstyle.core.records.instances import Instance
 
     instances = (Instance.read(folder) for one in sampled for folder in one.folders)
-    used = {fandom for instance in instances for fandom in instance.manifest["fandoms"]}
+    used = {fandom for instance in instances for fandom in instance.manifest.fandoms}
     groups = sorted(grouping.merged.items(), key=lambda group: group[0] not in used)
     pairs = sorted(sorted(grouping.namesakes), key=used.isdisjoint)
     lists = {

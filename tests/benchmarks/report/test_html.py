@@ -29,9 +29,9 @@ def data(tmp_path_factory, _sampled_original):
     probe = next(
         one
         for one in map(Instance.read, sorted(folder.glob("splits/probe/*")))
-        if one.manifest["encoder_instances"]
+        if one.manifest.encoder_instances
     )
-    kept = {probe.folder, folder / "splits" / "traditional" / probe.manifest["encoder_instances"][0]}
+    kept = {probe.folder, folder / "splits" / "traditional" / probe.manifest.encoder_instances[0]}
     for instance in set(folder.glob("splits/*/*")) - kept:
         if not instance.name.endswith(
             ("-01", "-02", "-03") if instance.parent.name == "traditional" else "-01"
@@ -93,7 +93,7 @@ def test_a_job_records_how_it_was_made_and_keeps_its_encoder(data):
     record = records(data, "traditional/*/encoder2-plain-*")[0]
     instance = Instance.read(data / "splits" / "traditional" / record["instance"])
     assert (record["seed"], record["device"], record["preset"]) == (0, "cpu", "quick")
-    assert record["data"] == instance.manifest["data"] and "torch" in record["versions"]
+    assert record["data"] == instance.manifest.data and "torch" in record["versions"]
     (folder,) = data.glob(f"results/traditional/{instance.name}/encoder2-plain-*")
     said = fanstyle.load_encoder(folder).predict([row["text"] for row in instance.rows("test")])
     assert said == [row["predicted"] for row in read_rows(folder / "predictions.parquet")]
@@ -119,7 +119,7 @@ def test_forgetting_an_author_takes_encoders_their_probes_the_cache_and_the_tabl
     copy = shutil.copytree(data, tmp_path / "copy")
     record = next(record for record in records(copy, "probe/*/encoder2*") if record["probed"])
     (copy / "cache").mkdir(exist_ok=True)
-    author = Instance.read(copy / "splits" / record["probed"]).manifest["authors"][0]
+    author = Instance.read(copy / "splits" / record["probed"]).manifest.authors[0]
     erased = fanstyle.forget(data=copy, authors=author)
     assert f"probe/{record['instance']}: {record['system']} ({record['variant']})" in erased.results
     assert not any(author in path.read_text() for path in copy.glob("results/**/*.json"))

@@ -22,6 +22,6 @@ def test_the_messages_lead_from_a_small_table_to_usable_instances(tmp_path, comm
     done = command("sample", *data, *flags, "--experiment", "zero-knowledge", "--workers", 1)
     assert "fanstyle benchmark" in done.out
     instances = exported_instances(Workspace(tmp_path / "data"))
-    assert len({frozenset(one.manifest["authors"]) for one in instances}) == 10
+    assert len({frozenset(one.manifest.authors) for one in instances}) == 10
     assert min(len(one.rows("train")) for one in instances) >= 6
     assert "and the corpus has 2" in command("sample", *data, "--authors", 6).err

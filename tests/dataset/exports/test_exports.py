@@ -67,7 +67,7 @@ def test_pan_folders_hold_the_tests_with_their_truth(sampled, tmp_path):
     names = dict(
         zip(
             (one["author-name"] for one in info["candidate-authors"]),
-            instance.manifest["authors"],
+            instance.manifest.authors,
             strict=True,
         )
     )
@@ -97,7 +97,7 @@ def test_a_manifest_has_no_text_and_rebuilds_the_same_splits(sampled, manifest, 
     rebuilt = fanstyle.rebuild(manifest, data=data)
     assert (len(rebuilt.whole), rebuilt.skipped) == (12, ())
     for ours, theirs in zip(*(exported_instances(Workspace(one)) for one in (sampled, data)), strict=True):
-        assert all(ours.rows(split) == theirs.rows(split) for split in ours.manifest["splits"])
+        assert all(ours.rows(split) == theirs.rows(split) for split in ours.manifest.splits)
     assert not fanstyle.verify(data=data, workers=1).faults
 
 

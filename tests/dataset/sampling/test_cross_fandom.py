@@ -107,7 +107,7 @@ def chunks_of(data):
             (row["fandom"], row["text"]) for row in instance.rows(split)
         ]
         for instance in exported_instances(Workspace(data))
-        for split in instance.manifest["splits"]
+        for split in instance.manifest.splits
     }
 
 
@@ -163,10 +163,7 @@ def test_a_passage_that_two_stories_share_stays_in_one_split(tmp_path):
     instance = Instance.read(sampled.folders[0])
     opening = rows("SELECT text[:120] FROM chapters WHERE story_id = '101000'", data)[0][0]
     assert (
-        sum(
-            any(opening in row["text"] for row in instance.rows(split))
-            for split in instance.manifest["splits"]
-        )
+        sum(any(opening in row["text"] for row in instance.rows(split)) for split in instance.manifest.splits)
         <= 1
     )
     assert not fanstyle.verify(data=data).faults

@@ -85,7 +85,7 @@ def test_every_fold_has_the_same_passages(data):
 
 
 def test_fewer_authors_leave_the_others_for_a_background(data):
-    assert len(sample(data, authors=2, passages=1)[0].manifest["authors"]) == 2
+    assert len(sample(data, authors=2, passages=1)[0].manifest.authors) == 2
     assert (data / "splits" / "background.parquet").exists()
 
 
@@ -102,10 +102,10 @@ def test_folds_are_exported_and_rebuilt(data, _original, tmp_path, passages):
     (fold,) = sample(data, "cross-genre", instances=1, passages=passages)
     for form in ("parquet", "pan", "manifest"):
         fanstyle.export(tmp_path / form, data=data, format=form)
-    assert fold.manifest["sampling"]["description"] in (tmp_path / "parquet" / "README.md").read_text()
+    assert str(fold.manifest.sampling) in (tmp_path / "parquet" / "README.md").read_text()
     other = shutil.copytree(_original, tmp_path / "other")
     (folder,) = fanstyle.rebuild(tmp_path / "manifest", data=other).whole
-    assert Instance.read(folder).manifest["data"] == fold.manifest["data"]
+    assert Instance.read(folder).manifest.data == fold.manifest.data
     assert not fanstyle.verify(data=other, workers=1).faults
 
 

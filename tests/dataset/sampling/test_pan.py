@@ -34,9 +34,9 @@ def test_problems_become_instances_of_whole_documents(pan, tmp_path):
         "chunk": 0,
         "text": text_of(101, 0, 0),
     }
-    assert [one.manifest["language"] for one in (first, second)] == ["en", "es"]
-    assert first.manifest["sampling"] == second.manifest["sampling"]
-    assert not first.manifest["open_set"]
+    assert [one.manifest.language for one in (first, second)] == ["en", "es"]
+    assert first.manifest.sampling == second.manifest.sampling
+    assert not first.manifest.open_set
     assert (background_rows(first), background_key(first)) == ([], None)
     assert not fanstyle.verify(data=tmp_path / "new", workers=1).faults
 
@@ -51,12 +51,12 @@ def test_a_language_or_a_problems_folder_gives_the_same_instance(pan, tmp_path):
     with pytest.raises(fanstyle.FanstyleError, match="Choose --language from en, es"):
         sample(pan, data, language="fr")
     alone = shutil.copytree(pan / "problem00002", tmp_path / "mine")
-    assert sample(alone, data, language="it")[0][0].manifest["language"] == "it"
+    assert sample(alone, data, language="it")[0][0].manifest.language == "it"
 
 
 def test_it_is_the_collection_that_is_open(tmp_path):
     (english,), _ = sample(write_collection(tmp_path / "19", open_set=True), tmp_path / "data", language="en")
-    assert english.manifest["open_set"]
+    assert english.manifest.open_set
     assert "<UNK>" not in {row["author"] for row in english.rows("test")}
 
 
@@ -94,7 +94,7 @@ def edit(name, old, new):
 def test_a_bad_problem_is_named_and_the_rest_is_taken(pan, tmp_path, damage, cause):
     damage(pan / "problem00001")
     (instance,), (message,) = sample(pan, tmp_path / "data")
-    assert instance.manifest["problem"] == "problem00002"
+    assert instance.manifest.problem == "problem00002"
     assert "problem00001" in message
     assert cause in message
 

@@ -2,6 +2,7 @@ import shutil
 from collections import Counter
 
 import pytest
+from msgspec import to_builtins
 
 import fanstyle
 from fanstyle.core.records.background import Background, background_key, background_rows
@@ -45,7 +46,7 @@ def texts(instance):
 
 def test_it_holds_the_other_authors_and_stands(data):
     instance, before = first(data), file_states(data)
-    others = {name for (name,) in rows("SELECT author FROM authors", data)} - {*instance.manifest["authors"]}
+    others = {name for (name,) in rows("SELECT author FROM authors", data)} - {*instance.manifest.authors}
     assert {row["author"] for row in background_rows(instance)} == others
     key = background_key(instance)
     assert background_key(sample(data, seed=5, train_words=300))
@@ -90,8 +91,8 @@ def test_damage_is_named_and_mended(data):
         background_rows(instance)
     assert "does not match its hash" in fanstyle.verify(data=data, workers=1).faults[0].cause
     assert texts(sample(data)) == expected
-    whole.manifest["instances"][instance.place]["excludes"].pop()
-    write_json(data / "splits" / "background.json", whole.manifest)
+    whole.manifest.instances[instance.place].excludes.pop()
+    write_json(data / "splits" / "background.json", to_builtins(whole.manifest))
     assert "does not exclude" in fanstyle.verify(data=data, workers=1).faults[0].cause
     assert texts(instance) == expected
     assert not fanstyle.verify(data=sample(data).folder.parents[2], workers=1).faults

@@ -65,7 +65,7 @@ def repeat_a_chunk(splits):
     ],
 )
 def test_a_leak_is_found_even_if_the_manifest_vouches_for_it(sampled, instance, plant, expected):
-    splits = {split: instance.rows(split) for split in instance.manifest["splits"]}
+    splits = {split: instance.rows(split) for split in instance.manifest.splits}
     plant(splits)
     write_instance(instance.folder, instance.manifest, splits)
     assert expected in causes(sampled)

@@ -10,42 +10,55 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec import Struct
+
 from fanstyle.core.digests import digest
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.records.instances import Instance, rows_hash
-from fanstyle.core.storage.files import Row, read_json
+from fanstyle.core.storage.files import Row
 from fanstyle.core.storage.parquet import read_rows
-from fanstyle.core.storage.versions import check_format
+from fanstyle.core.storage.versions import read_record
 
-_MANIFEST_TYPES = {"chunk_words": int, "key": str, "sha256": str, "authors": list, "instances": dict}
 _SAMPLE_AGAIN = "`fanstyle sample` makes it again."
+
+
+class Served(Struct, frozen=True):
+    data: str  # the hash of the instance's splits
+    excludes: list[str]
+
+
+class BackgroundManifest(Struct, frozen=True):
+    format_version: int
+    language: str
+    chunk_words: int
+    merged_fandoms: dict[str, str]
+    key: str
+    instances: dict[str, Served]  # by place
+    sha256: str
+    chunks: int
+    authors: list[str]
 
 
 @dataclass(frozen=True)
 class Background:
     path: Path  # of the chunks; the manifest has the same name in .json
-    manifest: Row
+    manifest: BackgroundManifest
 
     @classmethod
     def read(cls, manifest_file: Path) -> Background:
-        manifest = read_json(manifest_file)
-        check_format(manifest, manifest_file)
-        if lacking := [
-            key for key, kind in _MANIFEST_TYPES.items() if not isinstance(manifest.get(key), kind)
-        ]:
-            raise FanstyleError(f"{manifest_file} is damaged: it has no {lacking[0]!r}. {_SAMPLE_AGAIN}")
+        manifest = read_record(manifest_file, BackgroundManifest, _SAMPLE_AGAIN)
         return cls(manifest_file.with_suffix(".parquet"), manifest)
 
     def rows(self) -> list[Row]:
         rows = read_rows(self.path)
-        if rows_hash(rows) != self.manifest["sha256"]:
+        if rows_hash(rows) != self.manifest.sha256:
             raise FanstyleError(f"{self.path} does not match its hash in the manifest. {_SAMPLE_AGAIN}")
         return rows
 
     def excluded(self, instance: Instance) -> list[str] | None:
         """The instance's authors as they are named here; None if this background does not serve it."""
-        entry = self.manifest["instances"].get(instance.place)
-        return entry["excludes"] if entry and entry["data"] == instance.manifest["data"] else None
+        entry = self.manifest.instances.get(instance.place)
+        return entry.excludes if entry and entry.data == instance.manifest.data else None
 
 
 def background_manifests(splits: Path) -> list[Path]:
@@ -57,7 +70,7 @@ def background_rows(instance: Instance) -> list[Row]:
     if not (found := _serving(instance)):
         return []
     background, authors = found
-    stories = instance.manifest["stories"]
+    stories = instance.manifest.stories
     return [row for row in background.rows() if row["author"] in authors and row["story"] not in stories]
 
 
@@ -66,13 +79,13 @@ def background_key(instance: Instance) -> str | None:
     if not (found := _serving(instance)):
         return None
     background, authors = found
-    return digest(background.manifest["sha256"], sorted(authors))
+    return digest(background.manifest.sha256, sorted(authors))
 
 
 def _serving(instance: Instance) -> tuple[Background, set[str]] | None:
     """The instance's background and the authors that it may take from there, if any."""
     for background in map(Background.read, background_manifests(instance.folder.parents[1])):
         if (excluded := background.excluded(instance)) is not None:
-            authors = set(background.manifest["authors"]).difference(excluded, instance.manifest["authors"])
+            authors = set(background.manifest.authors).difference(excluded, instance.manifest.authors)
             return (background, authors) if authors else None
     return None

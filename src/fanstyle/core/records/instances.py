@@ -10,11 +10,13 @@ from pathlib import Path
 from fanstyle.core.digests import digest
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.experiments import Experiment, experiment_named
-from fanstyle.core.storage.files import Row, read_json
+from fanstyle.core.records.manifests import Cleaning, JobRecord, Manifest, SplitEntry
+from fanstyle.core.records.samplings import PanSampling
+from fanstyle.core.storage.files import Row
 from fanstyle.core.storage.parquet import read_rows
 from fanstyle.core.storage.set_aside import set_instance_aside, set_job_aside
 from fanstyle.core.storage.shards import require_clean
-from fanstyle.core.storage.versions import check_format
+from fanstyle.core.storage.versions import read_record
 from fanstyle.core.storage.workspace import Folder, Workspace
 
 MANIFEST = "manifest.json"
@@ -22,10 +24,6 @@ JOB_RECORD = "job.json"
 SPLITS = ("train", "validation", "test", "test_swapped")
 TEST_SPLITS = {"normal": "test", "swapped": "test_swapped"}
 
-_MANIFEST_KEYS = (
-    *("experiment", "instance", "synthetic", "sampling", "cleaning", "target", "train_steps"),
-    *("authors", "fandoms", "stories", "splits", "data", "key"),
-)
 _SAMPLE_AGAIN = "The command that made it, `fanstyle sample` or `rebuild`, makes it again."
 
 
@@ -34,15 +32,11 @@ class Instance:
     """One attribution problem: a folder with a manifest and a Parquet file for each split."""
 
     folder: Path
-    manifest: Row
+    manifest: Manifest
 
     @classmethod
     def read(cls, folder: Path) -> Instance:
-        manifest = read_json(folder / MANIFEST)
-        check_format(manifest, folder / MANIFEST)
-        if lacking := [key for key in _MANIFEST_KEYS if key not in manifest]:
-            raise FanstyleError(f"{folder / MANIFEST} is damaged: it has no {lacking[0]!r}. {_SAMPLE_AGAIN}")
-        return cls(folder, manifest)
+        return cls(folder, read_record(folder / MANIFEST, Manifest, _SAMPLE_AGAIN))
 
     @property
     def experiment(self) -> str:
@@ -63,12 +57,15 @@ class Instance:
     @property
     def chunk_words(self) -> int | None:
         """None where a row is a whole document."""
-        sampling = self.manifest["sampling"]
-        size: int | None = sampling.get("sizes", sampling).get("chunk_words")
-        return size
+        sampling = self.manifest.sampling
+        return None if isinstance(sampling, PanSampling) else sampling.chunk_words
+
+    @property
+    def language(self) -> str:
+        return self.manifest.language or self.manifest.corpus_sampling.language
 
     def has(self, split: str) -> bool:
-        return split in self.manifest["splits"]
+        return split in self.manifest.splits
 
     def path(self, split: str) -> Path:
         return self.folder / f"{split}.parquet"
@@ -76,31 +73,31 @@ class Instance:
     def rows(self, split: str) -> list[Row]:
         """Only as they were exported, so that no score is stored under the hash of other chunks."""
         rows = read_rows(self.path(split))
-        if summarise(rows) != self.manifest["splits"][split]:
+        if summarise(rows) != self.manifest.splits[split]:
             raise FanstyleError(
                 f"{self.path(split)} does not match its hash in the manifest. {_SAMPLE_AGAIN}"
             )
         return rows
 
     def all_rows(self) -> list[Row]:
-        return [row for split in self.manifest["splits"] for row in self.rows(split)]
+        return [row for split in self.manifest.splits for row in self.rows(split)]
 
     @property
     def is_intact(self) -> bool:
         try:
-            return all(self.rows(split) for split in self.manifest["splits"])
+            return all(self.rows(split) for split in self.manifest.splits)
         except FanstyleError:
             return False
 
     def was_cleaned_otherwise(self, workspace: Workspace) -> bool:
         """Whether the workspace has since been cleaned with other options or rules."""
-        is_foreign = not self.design.is_from_corpus or "rebuilt_from" in self.manifest["sampling"]
-        return not is_foreign and cleaning_of(workspace) not in (None, self.manifest["cleaning"])
+        is_foreign = not self.design.is_from_corpus or self.manifest.rebuilt_from
+        return not is_foreign and cleaning_of(workspace) not in (None, self.manifest.cleaning)
 
 
-def cleaning_of(workspace: Workspace) -> Row | None:
+def cleaning_of(workspace: Workspace) -> Cleaning | None:
     last = workspace.state().get("clean")
-    return last and {name: last[name] for name in ("options", "rules_version")}
+    return Cleaning(last["options"], last["rules_version"]) if last else None
 
 
 def rows_hash(rows: list[Row]) -> str:
@@ -108,14 +105,17 @@ def rows_hash(rows: list[Row]) -> str:
     return digest([list(row.values()) for row in rows], length=64)
 
 
-def summarise(rows: list[Row]) -> Row:
-    """A split's entry in the manifest."""
+def summarise(rows: list[Row]) -> SplitEntry:
     cells = Counter((row.get("author"), row.get("fandom")) for row in rows)
-    return {
-        "sha256": rows_hash(rows),
-        "chunks": len(rows),
-        "cells": [{"author": author, "fandom": fandom, "chunks": n} for (author, fandom), n in cells.items()],
-    }
+    listed = [{"author": author, "fandom": fandom, "chunks": n} for (author, fandom), n in cells.items()]
+    return SplitEntry(rows_hash(rows), len(rows), listed)
+
+
+def readable_instance(folder: Path) -> Instance | None:
+    try:
+        return Instance.read(folder)
+    except (FanstyleError, OSError):
+        return None
 
 
 def exported_instances(workspace: Workspace) -> list[Instance]:
@@ -132,7 +132,7 @@ def open_splits(data: Folder) -> Workspace:
     """A workspace, or a folder to which only the splits were copied, which then becomes one."""
     workspace = Workspace(data)
     if not workspace.state_file.exists() and (instances := exported_instances(workspace)):
-        workspace.create(synthetic=all(instance.manifest["synthetic"] for instance in instances))
+        workspace.create(synthetic=all(instance.manifest.synthetic for instance in instances))
     return Workspace.open(data)
 
 
@@ -162,3 +162,7 @@ def discard_instance(workspace: Workspace, folder: Path) -> None:
 def finished_jobs(workspace: Workspace) -> list[Path]:
     """A folder of results for each system that has run on each instance."""
     return [path.parent for path in sorted(workspace.results.glob(f"*/*/[!.]*/{JOB_RECORD}"))]
+
+
+def read_job(folder: Path) -> JobRecord:
+    return read_record(folder / JOB_RECORD, JobRecord, "Restore it from a copy, or delete its folder.")

@@ -1,11 +1,14 @@
-"""The version of everything that fanstyle stores."""
+"""The version of everything that fanstyle stores, and the one reader of its JSON records."""
 
 from pathlib import Path
+from typing import TypeVar
 
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.storage.files import Row
+from fanstyle.core.storage.files import Row, read_json
 
 FORMAT_VERSION = 2
+
+_Record = TypeVar("_Record")
 
 
 def check_format(content: Row, path: Path) -> None:
@@ -21,3 +24,14 @@ def check_format(content: Row, path: Path) -> None:
             f"{path} has format version {version}, and this fanstyle reads up to version "
             f"{FORMAT_VERSION}. Upgrade fanstyle to open it."
         )
+
+
+def read_record(path: Path, kind: type[_Record], remedy: str = "Restore it from a copy.") -> _Record:
+    import msgspec
+
+    content = read_json(path)
+    check_format(content, path)
+    try:
+        return msgspec.convert(content, kind)
+    except (msgspec.ValidationError, FanstyleError) as error:
+        raise FanstyleError(f"{path} is damaged ({error}). {remedy}") from error
