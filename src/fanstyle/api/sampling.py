@@ -10,7 +10,8 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from fanstyle.api.arguments import PathLike, listed, path_of
-from fanstyle.api.corpus import clean, open_for_reading
+from fanstyle.api.cleaning import clean
+from fanstyle.api.corpus import open_for_reading
 from fanstyle.api.writing import catch_up, changing, settle_results
 from fanstyle.core.errors import FanstyleError, require_at_least
 from fanstyle.core.experiments import KNOWN_EXPERIMENTS, S2_EXPERIMENT, Experiment

@@ -10,13 +10,15 @@ from typer import Option
 
 import fanstyle
 from fanstyle.api.corpus import fandom_groups
+from fanstyle.api.sampling import build_dataset as api_build_dataset
 from fanstyle.cli import flags
-from fanstyle.cli.cleaning import clean
+from fanstyle.cli.cleaning import print_cleaned
 from fanstyle.cli.output import finish, print_json, print_table, say
 from fanstyle.core.experiments import S2_EXPERIMENT
-from fanstyle.core.storage.workspace import Workspace
+from fanstyle.core.storage.workspace import Folder, Workspace
 
 if TYPE_CHECKING:
+    from fanstyle.cleaning.run import Cleaned
     from fanstyle.core.records.fandoms import Grouping
     from fanstyle.dataset.counting.counts import Counts
     from fanstyle.dataset.splits.writer import Sampled
@@ -87,11 +89,7 @@ def sample(
         workers=workers,
         **_sizes(train_words, val_words, test_words, chunk_words),
     )
-    if from_ is None:
-        _print_groups(fandom_groups(data=data, language=language or "en", merge=merge), sampled)
-    _print_sampled(sampled)
-    say(f"Next: {Workspace(data).command('benchmark')}")
-    finish("Skipped", (problem for one in sampled for problem in one.skipped))
+    _finish_sampling(sampled, data, None if from_ else language or "en", merge)
 
 
 def build_dataset(
@@ -118,26 +116,52 @@ def build_dataset(
     scheduler: flags.Scheduler = None,
 ) -> None:
     """Run clean, count and sample, with the flags of all three."""
-    sizes = train_words, val_words, test_words, chunk_words
-    clean(
-        data,
-        keep_names,
-        threshold,
-        keep_typography,
-        ratings,
-        model,
-        keep_notes,
-        merge,
-        merge_authors,
-        workers,
-        scheduler,
+    sampled = api_build_dataset(
+        data=data,
+        keep_names=keep_names,
+        threshold=threshold,
+        keep_typography=keep_typography,
+        ratings=ratings or (),
+        model=model,
+        keep_notes=keep_notes,
+        merge_authors=merge_authors,
+        experiments=experiments or (),
+        instances=instances,
+        authors=authors,
+        seed=seed,
+        passages=passages,
+        language=language,
+        merge=merge,
+        workers=workers,
+        scheduler=scheduler,
+        on_stage=_print_stage,
+        **_sizes(train_words, val_words, test_words, chunk_words),
     )
-    say("")
-    counts = fanstyle.count(data=data, language=language, merge=merge, **_sizes(*sizes))
-    if counts.cells:  # a table of zeros would only bury what `sample` has to say
-        _print_counts(replace(counts, advice=None))
+    _finish_sampling(sampled, data, language, merge)
+
+
+def _print_stage(outcome: Cleaned | Counts) -> None:
+    from fanstyle.dataset.counting.counts import Counts
+
+    if not isinstance(outcome, Counts):
+        print_cleaned(outcome)
         say("")
-    sample(data, experiments, instances, authors, seed, *sizes, passages, language, merge, workers)
+    elif outcome.cells:  # a table of zeros would only bury what `sample` has to say
+        _print_counts(replace(outcome, advice=None))
+        say("")
+
+
+def _finish_sampling(sampled: list[Sampled], data: Folder, language: str | None, merge: Path | None) -> None:
+    """There is no `language` for problems that are not from the corpus."""
+    if language:
+        _print_groups(fandom_groups(data=data, language=language, merge=merge), sampled)
+    print_table(
+        ["experiment", "instances", "new", "fandom sets", "authors"],
+        [[one.experiment, len(one.folders), one.exported, one.fandom_sets, one.authors] for one in sampled],
+    )
+    say(f"Splits: {sampled[0].folders[0].parents[1]}")
+    say(f"Next: {Workspace(data).command('benchmark')}")
+    finish("Skipped", (problem for one in sampled for problem in one.skipped))
 
 
 def _sizes(*words: int | None) -> dict[str, Any]:
@@ -200,11 +224,3 @@ def _print_groups(grouping: Grouping, sampled: list[Sampled]) -> None:
             if len(lines) > _MOST_GROUPS:
                 say(f"  and {len(lines) - _MOST_GROUPS:,} more; `fanstyle stats --json` gives all")
             say("")
-
-
-def _print_sampled(sampled: list[Sampled]) -> None:
-    print_table(
-        ["experiment", "instances", "new", "fandom sets", "authors"],
-        [[one.experiment, len(one.folders), one.exported, one.fandom_sets, one.authors] for one in sampled],
-    )
-    say(f"Splits: {sampled[0].folders[0].parents[1]}")

@@ -104,7 +104,7 @@ def test_probes_read_encoders_that_never_saw_their_authors_or_fandoms(data, tabl
     assert probing
     for record in probing:
         source = Instance.read(data / "splits" / record["probed"]).manifest
-        assert {*source["authors"], *source["fandoms"]}.isdisjoint([*record["authors"], *record["fandoms"]])
+        assert {*source.authors, *source.fandoms}.isdisjoint([*record["authors"], *record["fandoms"]])
     assert [row.target for row in tables["probe"].rows] == ["domain"] * 3 + ["author"] * 3
 
 

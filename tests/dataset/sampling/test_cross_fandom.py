@@ -142,11 +142,11 @@ def test_a_probe_names_the_encoders_that_know_nothing_of_it(cleaned):
     pairs = [
         (probe, manifests[name])
         for probe in (Instance.read(f).manifest for f in probes.folders)
-        for name in probe["encoder_instances"]
+        for name in probe.encoder_instances
     ]
     assert pairs
     for probe, encoder in pairs:
-        assert not {*probe["authors"], *probe["fandoms"]} & {*encoder["authors"], *encoder["fandoms"]}
+        assert not {*probe.authors, *probe.fandoms} & {*encoder.authors, *encoder.fandoms}
 
 
 def test_a_passage_that_two_stories_share_stays_in_one_split(tmp_path):
