@@ -12,9 +12,8 @@ from typing import Any
 from fanstyle.core.errors import FanstyleError
 from fanstyle.models.system import System
 
-# Raise this when a change alters a system's predictions, so that stored results are made again.
-MODELS_VERSION = 1
-OTHER_LANGUAGES_VERSION = 2  # the same, for a change that leaves English alone
+# Like an entry's `version`, for a change that leaves English alone.
+OTHER_LANGUAGES_VERSION = 2
 
 PRESETS = ("quick", "paper")
 _SETTING_TYPES = bool, int, float, str
@@ -30,6 +29,9 @@ class Entry:
     is_default: bool = False
     counts_trigrams: bool = False
     is_encoder: bool = False
+    is_baseline: bool = False  # the report compares the other systems with the best of these
+    ablation_of: str | None = None  # the system that this one is, but for its adversary
+    version: int = 1  # raise it when a change alters the predictions, so that stored results are made again
 
     @property
     def has_word_list(self) -> bool:
@@ -37,11 +39,13 @@ class Entry:
 
 
 def _trigrams(target: str, **arguments: str) -> Entry:
-    return Entry(target, arguments, is_default=True, counts_trigrams=True)
+    return Entry(target, arguments, is_default=True, counts_trigrams=True, is_baseline=True)
 
 
-def _encoder(*, is_default: bool = False, **arguments: float) -> Entry:
-    return Entry("encoder.system:Encoder", arguments, 10, is_default, is_encoder=True)
+def _encoder(*, is_default: bool = False, ablation_of: str | None = None, **arguments: float) -> Entry:
+    return Entry(
+        "encoder.system:Encoder", arguments, 10, is_default, is_encoder=True, ablation_of=ablation_of
+    )
 
 
 # In the order of the report, which is that of the paper's Table 1.
@@ -53,12 +57,12 @@ SYSTEMS = {
     "svm-sa": _trigrams("baselines.distortion:DistortedSvm", view="sa"),
     "svm-ex": _trigrams("baselines.distortion:DistortedSvm", view="ex"),
     "svm-l2": _trigrams("baselines.distortion:DistortedSvm", view="l2"),
-    "encoder1-plain": _encoder(beta_max=0.0),
-    "encoder2-plain": _encoder(beta_max=0.0, prefixes=10),
+    "encoder1-plain": _encoder(ablation_of="encoder1", beta_max=0.0),
+    "encoder2-plain": _encoder(ablation_of="encoder2", beta_max=0.0, prefixes=10),
     "encoder1": _encoder(is_default=True),
     "encoder2": _encoder(is_default=True, prefixes=10),
-    "pan-svm": Entry("baselines.pan_svm:PanSvm"),
-    "ppm5": Entry("baselines.ppm:Ppm", seconds=3),
+    "pan-svm": Entry("baselines.pan_svm:PanSvm", is_baseline=True),
+    "ppm5": Entry("baselines.ppm:Ppm", seconds=3, is_baseline=True),
     "mhc-rnn": Entry("mhc.character_rnn:CharacterRnn", seconds=600),
     "mhc-bert": Entry("mhc.pretrained:Bert", seconds=2000),
     "mhc-gpt2": Entry("mhc.pretrained:Gpt2", seconds=2000),
@@ -67,6 +71,11 @@ SYSTEMS = {
     "invariant": Entry("invariant.system:Invariant", seconds=3, is_default=True),
 }
 DEFAULT_SYSTEMS = tuple(name for name, entry in SYSTEMS.items() if entry.is_default)
+
+
+def entry_of(name: str) -> Entry:
+    """A user's system has the defaults."""
+    return SYSTEMS.get(name) or Entry(name)
 
 
 def factory_of(name: str) -> Callable[..., Any]:
@@ -122,7 +131,7 @@ def make_system(name: str, settings: Mapping[str, Any]) -> System:
 def version_of(name: str) -> int | str:
     """A user's results are made again when the file that defines the system has changed."""
     if name in SYSTEMS:
-        return MODELS_VERSION
+        return SYSTEMS[name].version
     factory_of(name)
     source = getattr(sys.modules[name.partition(":")[0]], "__file__", None)
     return hashlib.sha256(Path(source).read_bytes() if source else b"").hexdigest()[:16]

@@ -77,15 +77,23 @@ def comparison_sheet(table: ScoreTable, comparisons: Sequence[Comparison]) -> Sh
 
 def table_one(tables: Sequence[ScoreTable]) -> Sheet:
     """The experiments of one sampling side by side, with the paper's figure in each cell that has one."""
-    run = dict.fromkeys((row.system, row.variant, row.label) for table in tables for row in table.rows)
+    run = {(row.system, row.variant, row.label): row.changed for table in tables for row in table.rows}
     named = {system for system, _, _ in run}
     listed = {
         system for table in tables for system in (*PAPER_SCORES[table.experiment], *table.not_applicable)
     }
     lines = [*run, *((system, "default", system) for system in sorted(listed - named))]
+    changed = {(system, variant) for (system, variant, _), settings in run.items() if settings}
     order = {system: rank for rank, system in enumerate(SYSTEMS)}
     rows = [
-        [Cell(label), *(cell for table in tables for cell in _beside_paper(table, system, variant))]
+        [
+            Cell(label),
+            *(
+                cell
+                for table in tables
+                for cell in _beside_paper(table, system, variant, (system, variant) in changed)
+            ),
+        ]
         for system, variant, label in sorted(lines, key=lambda line: order.get(line[0], len(order)))
     ]
     header = [measure if table.has_swap else "test" for table in tables for measure in table.measures]
@@ -96,12 +104,9 @@ def table_one(tables: Sequence[ScoreTable]) -> Sheet:
     return Sheet(["system", *header], rows, notes, spans)
 
 
-def _beside_paper(table: ScoreTable, system: str, variant: str) -> list[Cell]:
-    published = (
-        {}
-        if "=" in variant
-        else dict(zip(table.measures, PAPER_SCORES[table.experiment].get(system, ()), strict=False))
-    )
+def _beside_paper(table: ScoreTable, system: str, variant: str, is_changed: bool) -> list[Cell]:
+    figures = () if is_changed else PAPER_SCORES[table.experiment].get(system, ())
+    published = dict(zip(table.measures, figures, strict=False))
     if "swapped" in published:
         published["delta"] = published["swapped"] - published["normal"]
     row = next((row for row in table.rows if (row.system, row.variant) == (system, variant)), None)

@@ -1,4 +1,4 @@
-"""An instance as systems see it: plain texts, and labels that give nothing away."""
+"""Trains a system on an instance and scores it. It sees plain texts, and labels that give nothing away."""
 
 import time
 from collections import Counter
@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from fanstyle.benchmarks.running.variants import Reading
 from fanstyle.benchmarks.scoring.metrics import macro_scores, pan_scores
 from fanstyle.core.experiments import UNKNOWN_AUTHOR
 from fanstyle.core.records.background import background_rows
@@ -34,6 +35,8 @@ class Labels:
 
 
 class Problem:
+    """An instance as systems see it."""
+
     def __init__(self, instance: Instance) -> None:
         self.instance = instance
         self.authors, self.domains = Labels(instance, "author"), Labels(instance, "domain")
@@ -124,16 +127,13 @@ def _background(problem: Problem) -> tuple[list[str], ...] | None:
     return (problem.texts(rows), *columns) if rows else None
 
 
-_TRANSDUCTIVE_READING = "normalise=U"
-
-
 @dataclass
 class Evaluation:
     """Rows have a `reading` in place of the columns that name the job."""
 
     results: list[Row] = field(default_factory=list)
     predictions: list[Row] = field(default_factory=list)
-    transductive: set[str] = field(default_factory=set)  # the readings that used unlabelled test texts
+    transductive: set[Reading] = field(default_factory=set)  # the readings that used unlabelled test texts
     system: Any = None  # as it was last trained
 
 
@@ -168,7 +168,7 @@ def evaluate(
                     for row, guess in zip(rows, guesses, strict=True)
                 ]
                 used = getattr(system, "used_unlabelled", "unlabelled" in extras)
-                if _TRANSDUCTIVE_READING in reading if "normalise=" in reading else used:
+                if ("normalise", "U") in reading if "normalise" in dict(reading) else used:
                     done.transductive.add(reading)
     return done
 
@@ -184,8 +184,14 @@ def _tasks(problem: Problem) -> Iterator[Task]:
     yield Task(problem.authors, train, {"normal": test})
 
 
-def _readings(system: System, texts: list[str], labels: Labels) -> dict[str, list[str]]:
+def _readings(system: System, texts: list[str], labels: Labels) -> dict[Reading, list[str]]:
     """One training may be read in several ways, each named by the settings that it changes."""
-    readings = system.readings(texts) if hasattr(system, "readings") else {"": system.predict(texts)}
+    readings = system.readings(texts) if hasattr(system, "readings") else {(): system.predict(texts)}
+    readings = {
+        tuple(tuple(part.split("=")) for part in key.split(", ") if part)
+        if isinstance(key, str)
+        else key: guesses
+        for key, guesses in readings.items()
+    }
     allowed = {*labels.names, UNKNOWN_AUTHOR}
     return {reading: checked_answers(guesses, len(texts), allowed) for reading, guesses in readings.items()}

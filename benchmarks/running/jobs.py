@@ -15,7 +15,7 @@ from fanstyle.core.records.instances import MANIFEST, Instance, read_job
 from fanstyle.core.storage.parquet import is_whole_parquet
 from fanstyle.core.storage.schemas import RESULT_TABLES
 from fanstyle.core.storage.workspace import Workspace
-from fanstyle.models.registry import OTHER_LANGUAGES_VERSION, SYSTEMS, Entry
+from fanstyle.models.registry import OTHER_LANGUAGES_VERSION, SYSTEMS, Entry, entry_of
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Job:
 
     @property
     def entry(self) -> Entry:
-        return SYSTEMS.get(self.variant.system) or Entry(self.variant.system)
+        return entry_of(self.variant.system)
 
     @property
     def folder(self) -> Path:

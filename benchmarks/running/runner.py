@@ -10,6 +10,7 @@ from msgspec import to_builtins
 
 from fanstyle.benchmarks.running.evaluation import Evaluation, Problem, Resources, evaluate
 from fanstyle.benchmarks.running.jobs import Job
+from fanstyle.benchmarks.running.variants import Reading
 from fanstyle.benchmarks.scoring.metrics import write_answers
 from fanstyle.core.errors import FanstyleError, Skipped, describe_os_error
 from fanstyle.core.records.instances import JOB_RECORD
@@ -92,7 +93,7 @@ def _write_products(folder: Path, job: Job, problem: Problem, done: Evaluation) 
         inspect_encoder(done.system, problem, folder)
 
 
-def _names(job: Job, reading: str = "") -> Row:
+def _names(job: Job, reading: Reading = ()) -> Row:
     return {
         "experiment": job.instance.experiment,
         "instance": job.instance.name,

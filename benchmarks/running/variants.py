@@ -18,6 +18,9 @@ from fanstyle.models.registry import (
     version_of,
 )
 
+# The settings under which one training was read again, such as (("epochs", 10), ("normalise", "U")).
+Reading = tuple[tuple[str, object], ...]
+
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -33,11 +36,10 @@ class Variant:
 
     @property
     def name(self) -> str:
-        return self.name_with("")
+        return self.name_with(())
 
-    def name_with(self, reading: str) -> str:
-        """`reading` is like `epochs=10, normalise=U`: settings under which one training was read again."""
-        changed = self.changed | dict(part.split("=", 1) for part in reading.split(", ") if part)
+    def name_with(self, reading: Reading) -> str:
+        changed = self.changed | dict(reading)
         parts = [self.preset, *(f"{name}={value}" for name, value in sorted(changed.items()))]
         return ", ".join(filter(None, parts)) or "default"
 

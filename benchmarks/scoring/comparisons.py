@@ -6,9 +6,7 @@ from statistics import fmean
 
 from fanstyle.benchmarks.scoring.intervals import Estimate, estimate, paired_p
 from fanstyle.benchmarks.scoring.summary import ScoreTable, SystemScores
-from fanstyle.models.registry import SYSTEMS
-
-_OTHER_BASELINES = ("pan-svm", "ppm5")
+from fanstyle.models.registry import entry_of
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ def adversary_effects(table: ScoreTable) -> list[Comparison]:
         comparison
         for row in table.rows
         for plain in table.rows
-        if plain.system == f"{row.system}-plain" and _setting(plain) == _setting(row)
+        if entry_of(plain.system).ablation_of == row.system and _setting(plain) == _setting(row)
         for comparison in _compare(row, plain, list(row.by_instance))
     ]
 
@@ -37,21 +35,17 @@ def against_best_baseline(table: ScoreTable) -> list[Comparison]:
     if table.design.is_probe or table.design.is_curve:
         return []
     measure = "swapped" if table.has_swap else "normal"
-    baselines = [row for row in table.rows if _is_baseline(row.system)]
+    baselines = [row for row in table.rows if entry_of(row.system).is_baseline]
     best = max(
         baselines, key=lambda row: (row.instances, fmean(row.by_instance[measure].values())), default=None
     )
     return [one for row in table.rows if best and row is not best for one in _compare(row, best, [measure])]
 
 
-def _is_baseline(system: str) -> bool:
-    return system in _OTHER_BASELINES or (system in SYSTEMS and SYSTEMS[system].counts_trigrams)
-
-
 def _setting(row: SystemScores) -> tuple[object, ...]:
     """But for those that only an adversary has."""
-    shared = [part for part in row.variant.split(", ") if not part.startswith(("beta_", "domain_"))]
-    return shared, row.target, row.train_chunks
+    shared = {name: value for name, value in row.changed.items() if not name.startswith(("beta_", "domain_"))}
+    return row.preset, shared, row.target, row.train_chunks
 
 
 def _compare(row: SystemScores, reference: SystemScores, measures: list[str]) -> Iterator[Comparison]:

@@ -1,4 +1,4 @@
-"""Scores that weigh every class alike, however many chunks it has."""
+"""Scores that weigh every class alike, however many chunks it has, and the answers for PAN's evaluator."""
 
 import json
 from collections import Counter

@@ -26,6 +26,8 @@ class SystemScores:
     variant: str
     train_chunks: int | None  # in a learning curve
     target: str
+    preset: str | None
+    changed: dict[str, str] = field(hash=False)  # the settings that differ from the preset
     is_transductive: bool
     groups: dict[str, Hashable] = field(repr=False)  # by instance: what is resampled together
     # By measure, then by instance. The measures are `normal`, and where they apply `swapped`, `delta`, and
@@ -164,8 +166,12 @@ def _rows(
         for result in job.results:
             steps = result["train_chunks"] if design.is_curve else None
             key = result["system"], result["variant"], steps, result["target"]
+            changed, is_transductive = (
+                _changed(result["variant"]),
+                result["variant"] in job.record.transductive,
+            )
             row = rows.setdefault(
-                key, SystemScores(*key, result["variant"] in job.record.transductive, groups)
+                key, SystemScores(*key, job.record.preset, changed, is_transductive, groups)
             )
             scores = {result["test"]: result[design.metric]}
             if job.inspection and job.inspection["own_domains"] is not None:
@@ -179,9 +185,14 @@ def _rows(
     return tuple(sorted(rows.values(), key=_row_order))
 
 
+def _changed(variant: str) -> dict[str, str]:
+    """A stored result has only its variant's name, so this reader, and nothing else, takes that apart."""
+    return dict(part.split("=", 1) for part in variant.split(", ") if "=" in part)
+
+
 def _row_order(row: SystemScores) -> tuple[object, ...]:
     rank = _rank(row.system, SYSTEMS)
-    return row.target == "author", rank, row.variant.count("="), row.variant, row.train_chunks or 0
+    return row.target == "author", rank, len(row.changed), row.variant, row.train_chunks or 0
 
 
 def _rank(name: str, known: Collection[str]) -> tuple[int, str]:

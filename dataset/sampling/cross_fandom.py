@@ -1,4 +1,4 @@
-"""Samples instances of the experiments, and exports those that do not stand already."""
+"""Samples instances of the experiments that have a layout, and exports those that do not stand already."""
 
 import logging
 from collections import Counter, defaultdict

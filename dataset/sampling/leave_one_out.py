@@ -184,6 +184,7 @@ def _plan(
         number,
         authors=[authors[author_id] for author_id in sorted(authors)],
         fandoms=sorted({story["fandom"] for story in fold.train + fold.test}),
+        train_steps=[],
         held_out={varying: fold.held_out},
         within={fixed: fold.within},
     )

@@ -55,7 +55,7 @@ class _Kind:
         return cls(sampling.language, sampling.chunk_words or Sizes.chunk_words, sampling.merged_fandoms)
 
     def is_that_of(self, background: Background) -> bool:
-        return asdict(self).items() <= to_builtins(background.manifest).items()
+        return all(getattr(background.manifest, name) == value for name, value in asdict(self).items())
 
 
 def settle_backgrounds(workspace: Workspace, folders: Iterable[Path], workers: int | None) -> None:

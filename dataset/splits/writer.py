@@ -88,7 +88,7 @@ def describe(
         stored_sampling=stored_sampling(sampling),
         cleaning=cleaning_of(workspace),
         target="domain" if experiment_named(experiment).is_probe else "author",
-        **{"train_steps": []} | fields,
+        **fields,
     )
 
 

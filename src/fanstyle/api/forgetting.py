@@ -26,6 +26,7 @@ def forget(
     If it is interrupted, the next command finishes the work. With `stale`, it deletes the instances and
     results that no longer fit the corpus.
     """
+    from fanstyle.cleaning.merged_authors import accounts_behind
     from fanstyle.crawler.storage.forget_requests import identify
 
     author_names, story_names = ({str(one).strip() for one in listed(given)} for given in (authors, stories))
@@ -36,19 +37,11 @@ def forget(
         if author_names or story_names:
             require_sound_raw(workspace)
             forgotten, namesakes = identify(
-                workspace, author_names, story_names, _merged(workspace, author_names)
+                workspace, author_names, story_names, accounts_behind(workspace, author_names)
             )
             forgotten.save(forgetting={"namesakes": namesakes})
             erased = finish_forgetting(workspace)
         return _delete_stale(workspace, erased) if stale else erased
-
-
-def _merged(workspace: Workspace, authors: set[str]) -> set[str]:
-    """Merged accounts share one pseudonym, which then stands for all of them."""
-    from fanstyle.cleaning.merged_authors import MergedAuthors
-
-    recorded = workspace.state().get("clean", {}).get("options", {}).get("merged_authors")
-    return MergedAuthors(**recorded).accounts_behind(authors) if recorded else set()
 
 
 def _delete_stale(workspace: Workspace, erased: Erased) -> Erased:

@@ -81,7 +81,7 @@ def edit(name, old, new):
         (lambda folder: (folder / "unknown" / "unknown00002.txt").unlink(), "lists 'unknown00002.txt'"),
         (lambda folder: (folder / "unknown" / "more.txt").write_text("x"), "author of unknown/more.txt"),
         (lambda folder: shutil.rmtree(folder / "candidate00003"), "no .txt file in candidate00003"),
-        (lambda folder: (folder / "candidate00001" / "a.txt").write_bytes(bytes(range(1, 9)) * 9), "binary"),
+        (lambda folder: (folder / "candidate00001" / "a.txt").write_bytes(bytes(range(256)) * 9), "binary"),
         (shutil.rmtree, "problem-info.json cannot be read"),
         (edit("problem-info.json", "}", ""), "not valid JSON"),
         (edit("problem-info.json", "author-name", "name"), "entry 1 of problem-info.json"),
