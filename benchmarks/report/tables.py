@@ -47,12 +47,9 @@ def _probe_sheet(table: ScoreTable) -> Sheet:
     authors = {row.label: row for row in table.rows if row.target == "author"}
     rows = [
         [
-            *(
-                Cell(row.label),
-                Cell(str(row.instances)),
-                _score(row, "normal"),
-                _score(authors[row.label], "normal"),
-            ),
+            Cell(row.label),
+            Cell(str(row.instances)),
+            *(_score(one, "normal") for one in (row, authors[row.label])),
             Cell(_number(PAPER_PROBES[row.system]) if row.system in PAPER_PROBES else "–"),
         ]
         for row in table.rows

@@ -1,4 +1,4 @@
-"""Groups the tags of a corpus or a metadata table into fandoms, for the queries that count and sample."""
+"""Groups tags into fandoms for the queries that count and sample, and reads the user's tables of merges."""
 
 import json
 import logging
@@ -12,6 +12,14 @@ from fanstyle.core.records.fandoms import Grouping, group_tags
 from fanstyle.core.records.stories import OWN_SOURCES, TABLE_AUTHOR, named_author
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.dataset.corpus.database import Connection
+
+log = logging.getLogger(__name__)
+
+NO_TABLE = "none"  # in place of a file, it lifts the table that `clean` was given
+
+_FANDOM = Field("fandom", ("fandom", "domain", "topic", "from"))
+_AUTHOR = Field("author", ("author_id", "author", "account", "from"))
+_GROUP = Field("group", ("group", "merged", "into", "to"))
 
 
 def group_corpus(connection: Connection, merges: Mapping[str, str]) -> Grouping:
@@ -57,15 +65,6 @@ def _store_pairs(connection: Connection, table: str, pairs: list[tuple[str, str]
         "FROM (SELECT unnest(?::JSON::VARCHAR[][]) AS pair)",
         [json.dumps(pairs)],
     )
-
-
-log = logging.getLogger(__name__)
-
-NO_TABLE = "none"  # in place of a file, it lifts the table that `clean` was given
-
-_FANDOM = Field("fandom", ("fandom", "domain", "topic", "from"))
-_AUTHOR = Field("author", ("author_id", "author", "account", "from"))
-_GROUP = Field("group", ("group", "merged", "into", "to"))
 
 
 def merges_for(workspace: Workspace | None, table: str | PathLike[str] | None) -> dict[str, str]:

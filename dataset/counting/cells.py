@@ -1,4 +1,4 @@
-"""Decides exactly which cells can supply the sizes of a role from whole stories."""
+"""Divides a cell's whole stories among the splits, and so decides exactly which cells are valid."""
 
 import random
 from collections.abc import Iterable, Sequence
@@ -6,6 +6,9 @@ from itertools import accumulate
 
 from fanstyle.core.records.sizes import Needs
 from fanstyle.dataset.corpus.database import Connection, statement
+
+TRAIN, TEST = 0, 2
+_RANDOM_TRIES = 20
 
 
 def find_valid_cells(
@@ -31,10 +34,6 @@ def find_valid_cells(
     # As one string: binding a long list takes longer than all the rest.
     connection.execute("DELETE FROM valid_cells WHERE rowid IN (SELECT unnest(?::BIGINT[]))", [str(invalid)])
     return kinds
-
-
-TRAIN, TEST = 0, 2
-_RANDOM_TRIES = 20
 
 
 def divide(chunks: Sequence[int], needs: Needs) -> dict[int, int] | None:

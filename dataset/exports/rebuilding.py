@@ -48,13 +48,20 @@ def rebuild_instances(workspace: Workspace, path: Path) -> Rebuilt:
     if content.get("kind") != KIND:
         raise FanstyleError(f"{path} is not what `fanstyle export --format manifest` writes.")
     check_format(content, path)
+    with open_catalog(workspace) as connection:
+        try:
+            return _rebuild(connection, workspace, _shared_instances(content))
+        except (LookupError, TypeError, ValueError, ValidationError) as error:
+            raise FanstyleError(
+                f"{path} is damaged ({type(error).__name__}: {error}). Ask for a new copy."
+            ) from error
+
+
+def _shared_instances(content: Row) -> list[SharedInstance]:
     try:
-        with open_catalog(workspace) as connection:
-            return _rebuild(connection, workspace, convert(content["instances"], list[SharedInstance]))
-    except (LookupError, TypeError, ValueError, ValidationError) as error:
-        raise FanstyleError(
-            f"{path} is damaged ({type(error).__name__}: {error}). Ask for a new copy."
-        ) from error
+        return convert(content["instances"], list[SharedInstance])
+    except FanstyleError as error:  # a size that is out of range
+        raise ValueError(error) from error
 
 
 def _rebuild(connection: Connection, workspace: Workspace, instances: list[SharedInstance]) -> Rebuilt:

@@ -1,6 +1,6 @@
 """Chooses the authors and fandoms of instances by a seeded search, without listing them all.
 
-docs/sampling.md describes the distribution.
+docs/experiments.md describes the distribution.
 """
 
 import logging

@@ -18,7 +18,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import MaxAbsScaler
 from sklearn.svm import SVC, LinearSVC
 
-from fanstyle.core.pan import UNKNOWN_AUTHOR
+from fanstyle.core.experiments import UNKNOWN_AUTHOR
 from fanstyle.models.system import NotApplicableError
 
 _SPACES = re.compile(r"\s\s+")

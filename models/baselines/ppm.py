@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fanstyle.core.pan import UNKNOWN_AUTHOR
+from fanstyle.core.experiments import UNKNOWN_AUTHOR
 
 Numbers = NDArray[np.int64]
 Floats = NDArray[np.float64]

@@ -48,14 +48,8 @@ def learning_curve_figure(table: ScoreTable) -> str:
     for number, (name, rows) in enumerate(curves.items()):
         chunks = [row.train_chunks or 0 for row in rows]
         scores = [row.by_instance["normal"].values() for row in rows]
-        axes.fill_between(
-            chunks,
-            list(map(min, scores)),
-            list(map(max, scores)),
-            color=colour(number),
-            alpha=0.12,
-            linewidth=0,
-        )
+        low, high = list(map(min, scores)), list(map(max, scores))
+        axes.fill_between(chunks, low, high, color=colour(number), alpha=0.12, linewidth=0)
         axes.plot(
             chunks, list(map(fmean, scores)), color=colour(number), marker=marker(number), label=as_text(name)
         )

@@ -44,9 +44,8 @@ def count(
 
     Sizes that are not given are those that the workspace records, else the paper's.
     """
-    return _count(
-        data, (train_words, val_words, test_words, chunk_words), language, metadata, merge, [Fraction(1)]
-    )[0]
+    given = train_words, val_words, test_words, chunk_words
+    return _count(data, given, language, metadata, merge, [Fraction(1)])[0]
 
 
 def sweep(

@@ -182,22 +182,12 @@ def _print_counts(counts: Counts) -> None:
 
 
 def _print_sweep(sweep: list[Counts]) -> None:
-    print_table(
-        [
-            "train",
-            "val",
-            "test",
-            "cells",
-            "S1",
-            "S2",
-            *(name for name in sweep[0].experiments if name != S2_EXPERIMENT),
-        ],
-        [
-            [*astuple(counts.sizes)[:3], counts.cells, counts.s1, counts.s2]
-            + [n for name, n in counts.experiments.items() if name != S2_EXPERIMENT]
-            for counts in sweep
-        ],
-    )
+    others = [name for name in sweep[0].experiments if name != S2_EXPERIMENT]
+    rows = [
+        [*astuple(one.sizes)[:3], one.cells, one.s1, one.s2, *map(one.experiments.get, others)]
+        for one in sweep
+    ]
+    print_table(["train", "val", "test", "cells", "S1", "S2", *others], rows)
     if sweep[0].advice:
         say(sweep[0].advice)
 
