@@ -7,6 +7,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from msgspec import structs
+
 from fanstyle.benchmarks.running.jobs import Job, jobs_for
 from fanstyle.benchmarks.running.scheduling import run_jobs
 from fanstyle.benchmarks.running.variants import variants_of
@@ -73,7 +75,7 @@ def run_study(
         raise FanstyleError(f"{len(failed)} of the study's jobs failed. The first was {failed[0]}")
     scores = defaultdict(list)
     for names, settings, job in planned:
-        rows, authors = read_rows(job.folder / "results.parquet"), tuple(job.instance.manifest["authors"])
+        rows, authors = read_rows(job.folder / "results.parquet"), job.instance.manifest.authors
         normal, swapped = (
             [100 * row["macro_accuracy"] for row in rows if row["test"] == test]
             for test in ("normal", "swapped")
@@ -116,7 +118,10 @@ def _plan(
         for name, background in _ABLATIONS.items():
             yield from (([name], {}, job) for job in jobs("invariant", {"background": background}))
         # The steps of a learning curve are no part of a job's key, so they name its folder.
-        curves = [replace(one, manifest=one.manifest | {"train_steps": FEWER_CHUNKS}) for one in instances]
+        curves = [
+            replace(one, manifest=structs.replace(one.manifest, train_steps=FEWER_CHUNKS))
+            for one in instances
+        ]
         names = [f"invariant, {count} chunks" for count in FEWER_CHUNKS]
         folder = out / "-".join(["chunks", *map(str, FEWER_CHUNKS)])
         yield from ((names, {}, job) for job in jobs("invariant", {}, curves, folder))

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.pan import PAN, UNKNOWN_AUTHOR
+from fanstyle.core.experiments import UNKNOWN_AUTHOR, experiment_named
 from fanstyle.models.invariant.background import (
     SHIPPED,
     Labelled,
@@ -160,7 +160,7 @@ class Invariant:
             return "none", None
         if self.background == "auto":
             # A workspace's corpus may hold other books by the shipped background's authors.
-            fits = language == "en" and experiment in (None, PAN)
+            fits = language == "en" and not (experiment and experiment_named(experiment).is_from_corpus)
             if fits and not overlap(passages, stored_background(SHIPPED).fingerprints):
                 return "shipped", stored_background(SHIPPED)
             return "none", None

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from fanstyle.api.corpus import sql, stats
     from fanstyle.api.forgetting import forget
     from fanstyle.api.repairing import repair
-    from fanstyle.api.sampling import count, sample, sweep
+    from fanstyle.api.sampling import build_dataset, count, sample, sweep
     from fanstyle.api.sharing import export, rebuild, verify
     from fanstyle.api.studies import study_figure, study_nested, study_strangers
     from fanstyle.core.errors import FanstyleError, SiteRefusedError
@@ -24,6 +24,7 @@ __all__ = [
     "SiteRefusedError",
     "attribute",
     "benchmark",
+    "build_dataset",
     "clean",
     "count",
     "crawl",

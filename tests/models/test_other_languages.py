@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from msgspec import structs
 
 import fanstyle
 from fanstyle.benchmarks.running.evaluation import Problem
@@ -17,7 +18,6 @@ from fanstyle.models.encoder.system import Encoder
 from fanstyle.models.invariant.function_words import function_words
 from fanstyle.models.invariant.passages import Passages, numbered
 from fanstyle.models.language_models.words import words
-from fanstyle.models.registry import MODELS_VERSION
 from fanstyle.models.word_lists import brown_words, word_list_for
 from tests.corpora import store_stories
 
@@ -112,9 +112,9 @@ def test_a_benchmark_counts_its_list_off_the_tests_and_says_where(tmp_path):
 
 def test_only_results_of_other_languages_are_made_again(sampled):
     english = exported_instances(Workspace(sampled))[0]
-    other = Instance(english.folder, english.manifest | {"language": "es"})
+    other = Instance(english.folder, structs.replace(english.manifest, language="es"))
     (variant,) = variants_of(["svm-ma"], {})
-    released = digest("svm-ma", variant.settings, MODELS_VERSION, (english.manifest["data"], None, None))
+    released = digest("svm-ma", variant.settings, 1, (english.manifest.data, None, None))
     keys = [jobs_for(Workspace(sampled), [one], [variant])[0].key for one in (english, other)]
     assert keys[0] == released != keys[1]
 

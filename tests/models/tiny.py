@@ -3,7 +3,7 @@
 import json
 import pickle
 from collections import Counter
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import torch
@@ -15,9 +15,14 @@ WIDTH = 16
 WINDOW = 256
 
 
+@cache
+def story_text(author, number, words):
+    return make_story(author, 0, number, words).chapters[0].text
+
+
 def labelled(numbers, words=420):
     pairs = [
-        (make_story(author, 0, number, words).chapters[0].text, f"author {author}")
+        (story_text(author, number, words), f"author {author}")
         for author in (101, 102, 103)
         for number in numbers
     ]

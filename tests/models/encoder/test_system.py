@@ -1,4 +1,5 @@
 import json
+from functools import cache
 
 import numpy as np
 import pytest
@@ -16,13 +17,18 @@ from tests.corpora import make_story
 GRID = [(101, 0), (101, 1), (102, 0), (102, 1)]
 
 
+@cache
+def story_chunks(author, fandom, number):
+    return list(chunks(make_story(author, fandom, number).chapters[0].text, 100))
+
+
 def practice(stories, cells=GRID):
     """Texts, authors and fandoms, from the practice site's generator."""
     rows = [
         (chunk, str(author), str(fandom))
         for author, fandom in cells
         for number in stories
-        for chunk in chunks(make_story(author, fandom, number).chapters[0].text, 100)
+        for chunk in story_chunks(author, fandom, number)
     ]
     return tuple(map(list, zip(*rows, strict=True)))
 
