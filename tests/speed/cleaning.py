@@ -77,7 +77,7 @@ def story(story_id, chapters):
     published = datetime(2010, 1, 1) + timedelta(hours=int(story_id))
     author = f"PenName{int(story_id) % 999}"
     return Story(
-        story_id, "site", author, author, "Fandom", chapters, site_language="English", published=published
+        story_id, "site", author, author, "Towers", chapters, site_language="English", published=published
     )
 
 
