@@ -51,7 +51,7 @@ def visit_mirror(url: str, errand: Callable[["MirrorSpider"], Awaitable[None]]) 
         url, Pace(url, "mirror"), attempts=ATTEMPTS, failures=FAILURES_BEFORE_STOPPING, advice=advice
     )
     settings = {
-        "DOWNLOADER_MIDDLEWARES": {**DOWNLOADER_MIDDLEWARES, _MirrorMiddleware: 940},
+        "DOWNLOADER_MIDDLEWARES": {**DOWNLOADER_MIDDLEWARES, f"{__name__}._MirrorMiddleware": 940},
         "DOWNLOAD_MAXSIZE": MAX_BYTES,
         "COMPRESSION_ENABLED": False,  # a challenge must be readable before its redirect is followed
     }

@@ -11,6 +11,7 @@ from tempfile import gettempdir
 from typing import TYPE_CHECKING
 
 from fanstyle.api.arguments import PathLike, listed, path_of
+from fanstyle.api.sampling import sizes_for
 from fanstyle.api.writing import catch_up, refresh_database
 from fanstyle.core.errors import FanstyleError, SiteRefusedError, Skipped
 from fanstyle.core.records.sizes import Sizes
@@ -169,7 +170,7 @@ def plan(
         raise FanstyleError(
             f"The plan would overwrite {path}, which is no plan. Name another file with --out."
         )
-    sizes = Sizes.of(workspace, train_words, val_words, test_words, chunk_words)
+    sizes = sizes_for(workspace, train_words, val_words, test_words, chunk_words)
     with listed_works(source, language) as (connection, skipped):
         selection = select_stories(connection, sizes, instances)
     write_plan(path, selection.stories, is_practice=bool(workspace and workspace.is_synthetic))
