@@ -19,6 +19,8 @@ FIT_ARGUMENTS: dict[str, Callable[[], object]] = {
     "device": lambda: resolve_device("auto"),
 }
 
+Reading = tuple[tuple[str, object], ...]  # the settings under which one training is read again
+
 
 class System(Protocol):
     """Anything with these two methods; a scikit-learn pipeline over texts is one.

@@ -119,7 +119,7 @@ def _plan(
             yield from (([name], {}, job) for job in jobs("invariant", {"background": background}))
         # The steps of a learning curve are no part of a job's key, so they name its folder.
         curves = [
-            replace(one, manifest=structs.replace(one.manifest, train_steps=FEWER_CHUNKS))
+            replace(one, manifest=structs.replace(one.manifest, train_steps=list(FEWER_CHUNKS)))
             for one in instances
         ]
         names = [f"invariant, {count} chunks" for count in FEWER_CHUNKS]

@@ -12,6 +12,7 @@ import numpy as np
 from fanstyle.core.decoding import decode
 from fanstyle.core.errors import BadInputError, FanstyleError
 from fanstyle.core.text.tokens import fold_quotes
+from fanstyle.models.system import Reading
 
 log = logging.getLogger(__name__)
 
@@ -91,17 +92,17 @@ class MultiHeaded(ABC):
     def predict(self, texts: Sequence[str]) -> list[str]:
         return self._best(self.decision_function(texts))
 
-    def readings(self, texts: Sequence[str]) -> dict[str, list[str]]:
+    def readings(self, texts: Sequence[str]) -> dict[Reading, list[str]]:
         """The answers after each epoch of `also_epochs`, and with C = U as well, from the one training."""
-        biases = {"": self._bias}
+        biases: dict[Reading, np.ndarray] = {(): self._bias}
         if self.normalise != "U" and len(usable := self._usable(self._unlabelled)) > 1:
-            biases["normalise=U"] = _mean_entropies(usable)
-        answers = {}
+            biases[(("normalise", "U"),)] = _mean_entropies(usable)
+        answers: dict[Reading, list[str]] = {}
         for corpus, bias in biases.items():
             scores = self._scores(texts, bias)
             for stop, epochs in reversed(list(enumerate(self._stops))):
-                changed = ["" if epochs == self.epochs else f"epochs={epochs}", corpus]
-                answers[", ".join(filter(None, changed))] = self._best(scores[:, stop])
+                earlier = () if epochs == self.epochs else (("epochs", epochs),)
+                answers[(*earlier, *corpus)] = self._best(scores[:, stop])
         return answers
 
     def _corpus(self, known: Sequence[str], unknown: Sequence[str]) -> Sequence[str]:

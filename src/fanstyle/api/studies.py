@@ -11,6 +11,7 @@ from fanstyle.api.arguments import PathLike, listed, path_of
 from fanstyle.api.benchmarking import report
 from fanstyle.api.writing import changing
 from fanstyle.core.errors import FanstyleError
+from fanstyle.core.experiments import S2_EXPERIMENT
 from fanstyle.core.records.instances import open_splits, require_instances
 from fanstyle.core.storage.files import replacing
 from fanstyle.core.storage.staleness import Staleness
@@ -19,8 +20,6 @@ from fanstyle.core.storage.workspace import Folder, Workspace
 if TYPE_CHECKING:
     from fanstyle.benchmarks.studies.nested import NestedStudy
     from fanstyle.benchmarks.studies.strangers import Outcomes
-
-_SWAP_TEST = "zero-knowledge"
 
 
 def study_nested(
@@ -36,7 +35,7 @@ def study_nested(
     if Workspace(folder).state_file.exists() or folder.is_file():
         raise FanstyleError(f"{folder} is a workspace or a file. Name a folder for the study alone.")
     with changing(open_splits(data)) as workspace:
-        instances, staleness = require_instances(workspace, [_SWAP_TEST]), Staleness(workspace)
+        instances, staleness = require_instances(workspace, [S2_EXPERIMENT]), Staleness(workspace)
         for instance in instances:
             if staleness.of_instance(instance) or staleness.of_background_for(instance):
                 raise FanstyleError(f"{instance.place}: {staleness.cause('the instance or its background')}")
@@ -62,9 +61,9 @@ def study_figure(data: Folder, to: PathLike) -> Path:
 
     if (path := path_of(to)).suffix != ".svg" or path.is_dir():
         raise FanstyleError(f"{path} is no name for the figure. Name a file that ends in .svg.")
-    tables = [table for table in report(data=data).tables if table.experiment == _SWAP_TEST]
+    tables = [table for table in report(data=data).tables if table.experiment == S2_EXPERIMENT]
     if not tables:
-        raise FanstyleError(f"{data} holds no results of {_SWAP_TEST}. Sample and benchmark it first.")
+        raise FanstyleError(f"{data} holds no results of {S2_EXPERIMENT}. Sample and benchmark it first.")
     with replacing(path) as draft:
         draft.write_text(distribution_figure(tables[0]), "utf-8")
     return path

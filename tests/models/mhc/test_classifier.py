@@ -12,6 +12,7 @@ from fanstyle.models.mhc.classifier import MultiHeaded, read_corpus
 from fanstyle.models.mhc.pretrained import Bert
 from tests.models import tiny
 
+EARLY, WITH_U = (("epochs", 1),), (("normalise", "U"),)
 KNOWN, UNKNOWN = ["1 3", "3 1"], ["5 8", "5 6"]  # head b finds all of the unknown texts harder
 
 
@@ -45,8 +46,8 @@ def test_each_corpus_gives_its_own_bias(tmp_path):
 
 
 def test_one_training_gives_both_readings():
-    assert fitted().readings(UNKNOWN) == {"": ["a", "a"], "normalise=U": ["a", "b"]}
-    assert fitted(normalise="U").readings(UNKNOWN) == {"": ["a", "b"]}
+    assert fitted().readings(UNKNOWN) == {(): ["a", "a"], WITH_U: ["a", "b"]}
+    assert fitted(normalise="U").readings(UNKNOWN) == {(): ["a", "b"]}
 
 
 @given(st.floats(-50, 50), st.sampled_from("KU"))
@@ -60,7 +61,7 @@ def test_a_constant_added_to_one_head_changes_no_decision(handicap, corpus):
 def test_a_corpus_of_one_text_is_refused(unknown):
     with pytest.raises(FanstyleError, match="needs two or more different texts"):
         fitted(unknown, normalise="U")
-    assert list(fitted(unknown).readings(["5 8"])) == [""]
+    assert list(fitted(unknown).readings(["5 8"])) == [()]
 
 
 def test_small_corpora_and_texts_without_tokens_are_reported(caplog):
@@ -107,9 +108,9 @@ def test_an_earlier_epoch_reads_as_a_shorter_training(bert):
     known, (texts, _) = tiny.labelled(range(2), 60), tiny.labelled(range(5, 15), 10)
     swept = Bert(model=str(bert), epochs=30, also_epochs="1").fit(*known, unlabelled=texts).readings(texts)
     short = Bert(model=str(bert), epochs=1).fit(*known, unlabelled=texts).readings(texts)
-    assert list(swept) == ["", "epochs=1", "normalise=U", "epochs=1, normalise=U"]
-    assert swept["epochs=1"] == short[""] != swept[""]
-    assert swept["epochs=1, normalise=U"] == short["normalise=U"]
+    assert list(swept) == [(), EARLY, WITH_U, EARLY + WITH_U]
+    assert swept[EARLY] == short[()] != swept[()]
+    assert swept[EARLY + WITH_U] == short[WITH_U]
 
 
 def test_cached_vectors_serve_any_vocabulary_and_change_no_score(bert, tmp_path, monkeypatch):
