@@ -22,6 +22,7 @@ __all__ = ["TableRow", "stories_in", "table_fields"]
 
 log = logging.getLogger(__name__)
 
+ROW_ID = "row-"  # before the id of a row that has none, which is made of its content
 MAX_BAD_ROWS = 100_000  # unless a tenth of the rows is good
 
 _STATED_ONCE = ("title", "site_language", "genre", "rating", "site_rating", "characters")
@@ -164,4 +165,4 @@ def _with_id(story: Story, text: str) -> Story:
     if story.story_id:
         return story
     content = named_author(story.author_name), story.fandom, story.title, text.strip()
-    return replace(story, story_id="row-" + digest(*content))
+    return replace(story, story_id=ROW_ID + digest(*content))

@@ -49,7 +49,14 @@ def merge(stored: Story, incoming: Story) -> Story:
 
 
 def correct(stored: Story, correction: Story) -> Story:
-    """The user's own text replaces its earlier version whole, even where that had more chapters."""
+    """The user's own text replaces its earlier version whole, even where that had more chapters.
+
+    One that lacks the first chapter is an excerpt, and replaces only the chapters that it has.
+    """
+    if correction.chapters[0].chapter > 1:
+        by_number = {one.chapter: one for one in (*stored.chapters, *correction.chapters)}
+        chapters = tuple(by_number[number] for number in sorted(by_number))
+        correction = replace(correction, chapters=chapters, site_chapters=chapters[-1].chapter)
     if stored.author_name != correction.author_name or not _is_named(correction):
         stored = replace(stored, author_id=correction.author_id, author_name=correction.author_name)
     dates: Row = {

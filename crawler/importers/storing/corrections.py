@@ -2,16 +2,25 @@
 
 import re
 import sqlite3
+from collections.abc import Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
+from functools import cached_property
 
 from fanstyle.core.digests import digest
-from fanstyle.core.records.stories import OWN_SOURCES, Story
+from fanstyle.core.records.stories import OWN_SOURCES, TABLE_AUTHOR, Story
+from fanstyle.core.storage.files import Row
+from fanstyle.core.storage.parquet import read_rows
+from fanstyle.core.storage.shards import raw_shards
+from fanstyle.core.storage.workspace import Workspace
+from fanstyle.crawler.importers.rows import ROW_ID
+from fanstyle.crawler.importers.tables.cells import whole_number
 from fanstyle.crawler.storage.merging import is_same_author
 from fanstyle.crawler.storage.store import StoryStore
 
-# The share of the shorter text's phrases that the longer one must have. Unrelated prose shares a few percent.
-_NEAR = 0.5
+# The share of the shorter text's phrases that the longer one must have. Unrelated prose shares a few percent,
+# but two short pieces under one disclaimer or footer may share half.
+_NEAR = 2 / 3
 _NEARLY_ALL = 0.9
 _PHRASE_WORDS = 3
 _PHRASE_IDEOGRAPHS = 5
@@ -24,29 +33,80 @@ _WORD = re.compile(rf"[{_IDEOGRAPHS}]|[^\W{_IDEOGRAPHS}]+")
 class GivenIds:
     """Many tables count their rows from 0, and many folders hold a `1.txt`."""
 
-    def __init__(self, store: StoryStore, ledger: sqlite3.Connection) -> None:
+    def __init__(self, workspace: Workspace, store: StoryStore, ledger: sqlite3.Connection) -> None:
         """The ledger's table `stories` has those that this import has read."""
         self._store = store
         self._ledger = ledger
+        self._workspace = workspace
+        self._borrowed: set[str] = set()  # ids of content that this import has given to other content
+        # The first release stored the 5 of a column with empty cells as pandas wrote it, 5.0.
+        with_zero = store.select("SELECT story_id FROM copies WHERE story_id GLOB '*[0-9][.,]0*'")
+        self._older_spellings = {whole_number(story_id): story_id for (story_id,) in with_zero}
 
     def settled(self, story: Story) -> Story:
         """The story under the id of its stored version, or else under a free one."""
         holder = self._store.get(story.story_id)
         if holder and (holder.author_id, holder.chapters) == (story.author_id, story.chapters):
             return story
-        rivals = [*self._renumbered_like(story), *filter(None, [holder])]
+        rivals = self._renumbered_like(story)
+        if holder is None:
+            rivals += self._under_other_ids(story)
+        elif holder.story_id not in self._borrowed:
+            rivals.append(holder)
         if versions := [one for one in rivals if self._may_replace(one, story)]:
             if len(versions) > 1:
                 versions.sort(key=lambda one: (not is_same_author(one, story), -likeness(one, story)))
+            if story.story_id.startswith(ROW_ID) and versions[0].story_id != story.story_id:
+                self._borrowed.add(versions[0].story_id)
             return replace(story, story_id=versions[0].story_id)
         return replace(story, story_id=spare_id(story)) if holder else story
+
+    def was_read(self, story_id: str) -> bool:
+        return bool(self._ledger.execute("SELECT 1 FROM stories WHERE story_id = ?", (story_id,)).fetchone())
+
+    def is_superseded(self, stored: Story, story: Story) -> bool:
+        """An older table must not bring back what was withdrawn, unless its date says that it is newer."""
+        is_newer = story.updated and (not stored.updated or story.updated > stored.updated)
+        if story.source != "table" or is_newer or set(story.chapters) <= set(stored.chapters):
+            return False
+        return (story.story_id, digest(_text(story))) in self._superseded
+
+    @cached_property
+    def _superseded(self) -> set[tuple[str, str]]:
+        """The ids and digests of the tables' texts that later copies have replaced."""
+        latest: dict[str, str] = {}
+        every = set()
+        for row in self._table_rows("chapters"):
+            latest[row["story_id"]] = text = digest("\n".join(one["text"] for one in row["chapters"]))
+            every.add((row["story_id"], text))
+        return every - latest.items()
+
+    def _under_other_ids(self, story: Story) -> list[Story]:
+        """A row without an id is named after its content, so its correction comes under another name."""
+        ids = [self._older_spellings[story.story_id]] if story.story_id in self._older_spellings else []
+        if story.story_id.startswith(ROW_ID):
+            ids += self._titled_rows.get((story.author_name, story.fandom, story.title), ())
+        return [found for one in ids if not self.was_read(one) and (found := self._store.get(one))]
+
+    @cached_property
+    def _titled_rows(self) -> dict[tuple[str | None, ...], dict[str, None]]:
+        ids: dict[tuple[str | None, ...], dict[str, None]] = {}
+        for row in self._table_rows("author_name", "fandom", "title"):
+            if row["title"] and row["story_id"].startswith(ROW_ID):
+                ids.setdefault((row["author_name"], row["fandom"], row["title"]), {})[row["story_id"]] = None
+        return ids
+
+    def _table_rows(self, *columns: str) -> Iterator[Row]:
+        for shard in raw_shards(self._workspace):
+            yield from (
+                row for row in read_rows(shard, ["story_id", "source", *columns]) if row["source"] == "table"
+            )
 
     def _may_replace(self, stored: Story, story: Story) -> bool:
         if is_same_author(stored, story):
             return is_version_of(stored, story)
         # The same text under another name corrects the name, unless this very import gives it both.
-        was_read = self._ledger.execute("SELECT 1 FROM stories WHERE story_id = ?", (stored.story_id,))
-        is_correctable = stored.source in OWN_SOURCES and not was_read.fetchone()
+        is_correctable = stored.source in OWN_SOURCES and not self.was_read(stored.story_id)
         return is_correctable and likeness(stored, story) >= _NEARLY_ALL
 
     def _renumbered_like(self, story: Story) -> list[Story]:
@@ -57,12 +117,54 @@ class GivenIds:
         return [found for (story_id,) in sorted(ids) if (found := self._store.get(story_id))]
 
 
+class GivenAuthors:
+    """Many tables count their authors from 0 too, so a stored id under a new name is a stranger's.
+
+    A story in common shows instead that the author was renamed.
+    """
+
+    def __init__(self, store: StoryStore) -> None:
+        self._store = store
+        self._names: dict[str, set[str]] = {}
+        query = "SELECT DISTINCT author_id, author_name FROM copies WHERE author_id LIKE ?"
+        for author_id, name in store.select(query, TABLE_AUTHOR + "%"):
+            if TABLE_AUTHOR + name != author_id:  # a table without names repeats the id
+                self._names.setdefault(author_id, set()).add(name)
+        self._renamed: dict[str, str] = {}  # the given id, by the spare one
+        self.strangers: dict[str, tuple[str, str]] = {}  # the given id and the name, by the spare id
+
+    def settled(self, story: Story) -> Story:
+        given, name = story.author_id, story.author_name
+        if name in self._names.get(given, [name]) or TABLE_AUTHOR + name == given:
+            return story
+        spare, holder = f"{given}~{digest(name, length=4)}", self._store.get(story.story_id)
+        if holder and holder.author_id == given and likeness(holder, story) >= _NEAR:
+            self._names[given].add(name)
+            self._renamed[spare] = given
+            self.strangers.pop(spare, None)
+            return story
+        self.strangers[spare] = given, name
+        return replace(story, author_id=spare)
+
+    def reunited(self) -> Iterator[Story]:
+        """The stories that came before the one that showed the renaming."""
+        for spare, given in self._renamed.items():
+            ids = self._store.select("SELECT story_id FROM copies WHERE author_id = ?", spare).fetchall()
+            yield from (replace(story, author_id=given) for (one,) in ids if (story := self._store.get(one)))
+
+
 def spare_id(story: Story) -> str:
     """It starts alike for all of an author's texts under one id, so that a correction finds its story."""
     return _start_of_spare_id(story) + digest(_text(story), length=8)
 
 
 def is_version_of(stored: Story, story: Story) -> bool:
+    numbers = {one.chapter for one in stored.chapters} & {one.chapter for one in story.chapters}
+    if numbers and story.chapters[0].chapter > 1:  # an excerpt, which may bring new chapters too
+        stored, story = (
+            replace(version, chapters=tuple(one for one in version.chapters if one.chapter in numbers))
+            for version in (stored, story)
+        )
     return is_same_author(stored, story) and likeness(stored, story) >= _NEAR
 
 

@@ -15,7 +15,7 @@ from fanstyle.core.storage.parquet import read_rows
 from fanstyle.core.storage.shards import LISTING_SHARDS, raw_shards
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.crawler.importers.inputs import Found
-from fanstyle.crawler.importers.storing.corrections import GivenIds, is_version_of, spare_id
+from fanstyle.crawler.importers.storing.corrections import GivenAuthors, GivenIds, is_version_of, spare_id
 from fanstyle.crawler.importers.storing.crossovers import FandomNames
 from fanstyle.crawler.importers.storing.inferred_metadata import from_listings, from_names, namesakes
 from fanstyle.crawler.pages.listing import ListedStory, Listing
@@ -53,7 +53,7 @@ class Intake:
         self._renumbered: list[tuple[str, str, str]] = []
         self._listing_rows: list[Row] = []
         self._knows_listings = False
-        self._replaced = self._forgotten = 0
+        self._replaced = self._forgotten = self._superseded = 0
         self._names = FandomNames(workspace)
         for use in store.fandoms():
             self._names.learn(*use)
@@ -65,7 +65,8 @@ class Intake:
         ledger.execute(
             "CREATE TABLE chapters (story_id, chapter, source, UNIQUE (story_id, chapter, source))"
         )
-        self._given_ids = GivenIds(store, ledger)
+        self._given_ids = GivenIds(workspace, store, ledger)
+        self._given_authors = GivenAuthors(store)
 
     def take(self, found: Found) -> None:
         if isinstance(found.content, Story):
@@ -80,12 +81,29 @@ class Intake:
         self._commit_listings()
         self._names.save()
         self._store.commit()
+        self._revise(self._given_authors.reunited())
         self._revise(from_listings(self._workspace, self._store))
         self._revise(from_names(self._store))
         self._revise(self._misjudged_crossovers())
         raise_to_listed(self._store, self._workspace)
         self._store.commit()
         self._spellings.warn()
+        if strangers := self._given_authors.strangers:
+            spare, (given, name) = next(iter(strangers.items()))
+            log.warning(
+                "Authors whose id is stored under another name, and who got a new one: %d, such as %r (%s is "
+                "now %s). If it is one person, give both the same name.",
+                len(strangers),
+                name,
+                given,
+                spare,
+            )
+        if self._superseded:
+            log.warning(
+                "Texts left out because a correction has replaced them before: %d. To bring one back, give "
+                "its row a later `updated` date.",
+                self._superseded,
+            )
         if self._forgotten:
             log.info("Texts left out because they are forgotten in this workspace: %d.", self._forgotten)
         if self._replaced:
@@ -94,7 +112,7 @@ class Intake:
     def tally(self) -> Tally:
         """Of the stories that were read, as `finish` has left them."""
         self._ledger.execute("DELETE FROM labels")
-        read = (labels for story_id, *labels in self._store.labels() if self._was_read(story_id))
+        read = (labels for story_id, *labels in self._store.labels() if self._given_ids.was_read(story_id))
         self._ledger.executemany("INSERT INTO labels VALUES (?, ?, ?, ?, ?)", read)
         stories, changed, incomplete, authors, fandoms, with_fandom = self._ledger.execute(
             "SELECT count(*), total(is_changed), total(is_incomplete), count(DISTINCT author_id), "
@@ -115,9 +133,12 @@ class Intake:
 
     def _take_story(self, story: Story, place: str) -> None:
         given_id, is_own = story.story_id, story.source in OWN_SOURCES
+        given_author = story.author_id
         if is_own:
-            story = self._given_ids.settled(story)
-        if self._store.forgotten.bars(story):
+            story = self._given_ids.settled(self._given_authors.settled(story))
+        # A forgotten author must not come back under another name.
+        bars = self._store.forgotten.bars
+        if bars(story) or (story.author_id != given_author and bars(replace(story, author_id=given_author))):
             self._forgotten += 1
             return
         if story.story_id != given_id:
@@ -139,6 +160,9 @@ class Intake:
             return story
         if stored.source not in OWN_SOURCES:
             return merge(stored, story)
+        if self._given_ids.is_superseded(stored, story):
+            self._superseded += 1
+            return stored
         self._replaced += stored.chapters != story.chapters
         return correct(stored, story)
 
@@ -157,7 +181,7 @@ class Intake:
             moved = replace(stored, story_id=spare_id(stored))
             self._store.put(moved)
             self._renumbered.append((f"the text that made way for {place}", stored.story_id, moved.story_id))
-            if self._was_read(stored.story_id):
+            if self._given_ids.was_read(stored.story_id):
                 self._count(moved)
             else:
                 self._store.commit()  # so that it is found if this import brings it too
@@ -213,9 +237,6 @@ class Intake:
         for story in self._store.stories_in(doubtful):
             if (judged := self._judged(story)) != story:
                 yield judged
-
-    def _was_read(self, story_id: str) -> bool:
-        return bool(self._ledger.execute("SELECT 1 FROM stories WHERE story_id = ?", (story_id,)).fetchone())
 
     def _commit_listings(self) -> None:
         if self._listing_rows:

@@ -42,10 +42,14 @@ def texts_of(cells: Mapping[str, object]) -> dict[str, str]:
             text = unicodedata.normalize("NFC", text.strip())
         elif field != "text":
             text = plain_name(text)
-        if field in _NUMBERED and (number := _WHOLE_NUMBER.fullmatch(text)):
-            text = number[1]
+        if field in _NUMBERED:
+            text = whole_number(text)
         texts[field] = "" if text == ao3scraper.MISSING and "work_id" in cells else text
     return texts
+
+
+def whole_number(text: str) -> str:
+    return number[1] if (number := _WHOLE_NUMBER.fullmatch(text)) else text
 
 
 def story_of(texts: Mapping[str, str], purpose: Purpose) -> Story:

@@ -212,3 +212,55 @@ def test_commas_make_a_crossover_only_on_fanfiction_net(in_any_order):
     known = copy(story_id="1", fandom="Sun")
     stories = in_any_order(known, copy(fandom="Ash, Sun"), copy(story_id="wattpad:7", fandom="Ash, Sun"))
     assert {key for key, one in stories.items() if one.is_crossover} == {"7"}
+
+
+@pytest.mark.parametrize(("numbers", "last"), [((2,), 3), ((3, 4, 5), 5)])
+def test_an_excerpt_replaces_only_its_own_chapters(importing, numbers, last):
+    header = "id,author,fandom,chapter,text"
+    importing.one("a.csv", table(*((0, "ann", "Sea", n, prose(n)) for n in (1, 2, 3)), header=header))
+    excerpt = table(*((0, "ann", "Sea", n, prose(n) + " Fixed.") for n in numbers), header=header)
+    assert [importing.one("b.csv", excerpt).changed for _ in range(2)] == [1, 0]
+    assert importing.texts() == {"0": [prose(n) + " Fixed." * (n in numbers) for n in range(1, last + 1)]}
+
+
+def test_a_standing_disclaimer_makes_no_correction(importing):
+    for seed in "ab":
+        importing.one("a.csv", table((0, "ann", "Sea", f"{prose(0, 108)}\n{prose(seed, 72)}")))
+    assert len(importing.texts()) == 2
+
+
+def test_an_id_that_was_stored_with_a_decimal_point_is_found(importing):
+    take(importing.workspace, copy("table", "5.0", "name:quill", texts={1: prose(1)}))
+    importing.one("a.csv", table(("5.0", "quill", "Ash", prose(1) + " Fixed.")))
+    assert importing.texts() == {"5.0": [prose(1) + " Fixed."]}
+
+
+@pytest.mark.parametrize("first_column", ["id", "title"])
+def test_a_withdrawn_passage_returns_only_with_a_later_date(importing, caplog, first_column):
+    def texts_after(text, updated=""):
+        header = f"{first_column},author,fandom,text,updated"
+        importing.one("a.csv", table(("x", "ann", "Sea", text, updated), header=header))
+        return list(importing.texts().values())
+
+    full = f"{prose(1)} {prose(2, 20)}"
+    assert [texts_after(text) for text in (full, prose(1), prose(1), full)] == [[[full]], *[[[prose(1)]]] * 3]
+    assert "a correction has replaced them" in caplog.text
+    assert texts_after(full, "2024-01-31") == [[full]]
+
+
+def test_two_alike_rows_without_ids_stay_two(importing):
+    rows = [("x", "ann", "Sea", text) for text in (prose(1) + " More.", prose(1))]
+    importing.one("a.csv", table(rows[1], header="title,author,fandom,text"))
+    importing.one("a.csv", both := table(*rows, header="title,author,fandom,text"))
+    assert importing.one("a.csv", both).changed == 0
+    assert sorted(importing.texts().values()) == sorted([row[3]] for row in rows)
+
+
+@pytest.mark.parametrize(("ids", "authors"), [("b", 2), ("ba", 1), ("ab", 1)])
+def test_an_authors_id_under_a_new_name_needs_a_story_in_common(importing, ids, authors):
+    header = "id,author,author_id,fandom,text"
+    importing.one("a.csv", table(("a", "Ann", 0, "Sea", prose("a")), header=header))
+    second = table(*((one, "Bob", 0, "Sea", prose(one)) for one in ids), header=header)
+    importing.one("b.csv", second)
+    assert len({one.author_id for one in importing.stories().values()}) == authors
+    assert importing.one("b.csv", second).changed == 0
