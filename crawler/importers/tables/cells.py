@@ -7,6 +7,7 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from fanstyle.core.decoding import plain_line_ends
+from fanstyle.core.decoding import mended_name
 from fanstyle.core.delimited import plain_name
 from fanstyle.core.errors import BadInputError
 from fanstyle.core.records import ao3scraper
@@ -39,9 +40,9 @@ def texts_of(cells: Mapping[str, object]) -> dict[str, str]:
     for field, cell in cells.items():
         text = _as_text(field, cell)
         if field == "title":
-            text = unicodedata.normalize("NFC", text.strip())
+            text = unicodedata.normalize("NFC", mended_name(text).strip())
         elif field != "text":
-            text = plain_name(text)
+            text = plain_name(mended_name(text))
         if field in _NUMBERED:
             text = whole_number(text)
         texts[field] = "" if text == ao3scraper.MISSING and "work_id" in cells else text

@@ -95,6 +95,15 @@ def legacy_encodings() -> Iterator[set[str]]:
         _legacy.set(outer)
 
 
+def mended_name(name: str) -> str:
+    """One stray byte makes UTF-8 pass for a legacy encoding. The cleaner mends texts, but not names."""
+    if name.isascii() or not _legacy.get():
+        return name
+    import ftfy
+
+    return ftfy.fix_encoding(name)
+
+
 def _text_encoding(stream: IO[bytes]) -> str:
     if (encoding := _encoding(stream)) is None:
         raise BadInputError("it holds binary data, not text")

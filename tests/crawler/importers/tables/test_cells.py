@@ -107,3 +107,12 @@ def test_only_ao3scrapers_cells_are_lists():
 def test_disputed_texts_need_no_author():
     file = InputFile("t.csv", ("t.csv",), io.BytesIO(b"id,text\n1,Who?"), 14, purpose="disputed")
     assert [found.content.chapters[0].text for found in read_file(file)] == ["Who?"]
+
+
+def test_a_stray_byte_garbles_no_name():
+    rows = (
+        "author,fandom,title,text\nZoë,Pokémon,Déjà vu,It rained.\nAnn,Sea,Gale,It".encode()
+        + b"\x92s late.\n"
+    )
+    (story, _), _ = read(rows, "a.csv")
+    assert (story.author_name, story.fandom, story.title) == ("Zoë", "Pokémon", "Déjà vu")
