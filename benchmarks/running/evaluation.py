@@ -8,14 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from fanstyle.benchmarks.running.variants import Reading
 from fanstyle.benchmarks.scoring.metrics import macro_scores, pan_scores
 from fanstyle.core.experiments import UNKNOWN_AUTHOR
 from fanstyle.core.records.background import background_rows
 from fanstyle.core.records.instances import TEST_SPLITS, Instance
 from fanstyle.core.storage.files import Row
 from fanstyle.core.text.tokens import fold_quotes
-from fanstyle.models.system import System, checked_answers, named_by_fit
+from fanstyle.models.system import Reading, System, checked_answers, named_by_fit
 from fanstyle.models.word_lists import WordList, Written, word_list_for
 
 
@@ -187,11 +186,5 @@ def _tasks(problem: Problem) -> Iterator[Task]:
 def _readings(system: System, texts: list[str], labels: Labels) -> dict[Reading, list[str]]:
     """One training may be read in several ways, each named by the settings that it changes."""
     readings = system.readings(texts) if hasattr(system, "readings") else {(): system.predict(texts)}
-    readings = {
-        tuple(tuple(part.split("=")) for part in key.split(", ") if part)
-        if isinstance(key, str)
-        else key: guesses
-        for key, guesses in readings.items()
-    }
     allowed = {*labels.names, UNKNOWN_AUTHOR}
     return {reading: checked_answers(guesses, len(texts), allowed) for reading, guesses in readings.items()}

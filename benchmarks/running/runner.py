@@ -10,7 +10,6 @@ from msgspec import to_builtins
 
 from fanstyle.benchmarks.running.evaluation import Evaluation, Problem, Resources, evaluate
 from fanstyle.benchmarks.running.jobs import Job
-from fanstyle.benchmarks.running.variants import Reading
 from fanstyle.benchmarks.scoring.metrics import write_answers
 from fanstyle.core.errors import FanstyleError, Skipped, describe_os_error
 from fanstyle.core.records.instances import JOB_RECORD
@@ -22,7 +21,7 @@ from fanstyle.core.storage.versions import FORMAT_VERSION
 from fanstyle.models.baselines.trigrams import sharing_counts
 from fanstyle.models.devices import resolve_device
 from fanstyle.models.registry import make_system
-from fanstyle.models.system import NotApplicableError
+from fanstyle.models.system import NotApplicableError, Reading
 
 _LIBRARIES = ("fanstyle", "numpy", "scikit-learn", "torch")
 _FROM_MANIFEST = ("data", "stored_sampling", "synthetic", "target", "authors", "fandoms")

@@ -17,9 +17,7 @@ from fanstyle.models.registry import (
     presets_of,
     version_of,
 )
-
-# The settings under which one training was read again, such as (("epochs", 10), ("normalise", "U")).
-Reading = tuple[tuple[str, object], ...]
+from fanstyle.models.system import Reading
 
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 

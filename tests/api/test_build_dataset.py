@@ -1,6 +1,6 @@
 import pytest
 
-from fanstyle.api.sampling import build_dataset
+from fanstyle import build_dataset
 
 
 def test_each_stage_gets_its_arguments(cleaned):

@@ -10,7 +10,6 @@ from typer import Option
 
 import fanstyle
 from fanstyle.api.corpus import fandom_groups
-from fanstyle.api.sampling import build_dataset as api_build_dataset
 from fanstyle.cli import flags
 from fanstyle.cli.cleaning import print_cleaned
 from fanstyle.cli.output import finish, print_json, print_table, say
@@ -116,7 +115,7 @@ def build_dataset(
     scheduler: flags.Scheduler = None,
 ) -> None:
     """Run clean, count and sample, with the flags of all three."""
-    sampled = api_build_dataset(
+    sampled = fanstyle.build_dataset(
         data=data,
         keep_names=keep_names,
         threshold=threshold,

@@ -7,7 +7,6 @@ from dataclasses import asdict, dataclass
 from fractions import Fraction
 
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.storage.workspace import Workspace
 
 Needs = tuple[int, int, int]
 
@@ -29,13 +28,6 @@ class Sizes:
                     f"{_flag(name)} must be a whole number from {least} to 10^12, not {value}."
                 )
             object.__setattr__(self, name, int(value))  # 1e5 and 100000 are one sampling
-
-    @classmethod
-    def of(cls, workspace: Workspace | None, *given: int | None) -> Sizes:
-        """The sizes given, in the fields' order; else those that the workspace records; else the paper's."""
-        recorded = workspace.state().get("sizes", {}) if workspace else {}
-        chosen = {name: value for name, value in zip(asdict(cls()), given, strict=True) if value is not None}
-        return cls(**recorded | chosen)
 
     @property
     def needs(self) -> Needs:
