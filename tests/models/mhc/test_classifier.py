@@ -78,7 +78,7 @@ def test_a_corpus_as_people_save_it(tmp_path):
         Spelt(normalise=str(tmp_path)).check()
     (tmp_path / "deep.txt" / "b.TXT").write_bytes("Thé".encode("cp1252"))
     assert read_corpus(str(tmp_path)) == ["Café\nnoir", "Thé"]
-    (tmp_path / "c.txt").write_bytes(bytes(range(32)))
+    (tmp_path / "c.txt").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)))
     with pytest.raises(FanstyleError, match=r"c\.txt, in the normalisation corpus, .* binary"):
         read_corpus(str(tmp_path))
     with pytest.raises(FanstyleError, match="u is no folder"):
