@@ -26,5 +26,6 @@ def data(tmp_path):
 @pytest.fixture
 def crawl(site, data, monkeypatch):
     monkeypatch.setattr(state, "ATTEMPTS", 3)  # spares the tests the longer pauses
+    monkeypatch.setattr("fanstyle.crawler.politeness.pace._LOOPBACK_DELAYS", (0, 0, 0.002))
     monkeypatch.setattr("fanstyle.api.collecting.refresh_database", lambda _: None)  # `sql` does not need it
     return lambda **arguments: fanstyle.crawl(data=data, base_url=site.url, **arguments)

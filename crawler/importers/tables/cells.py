@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from urllib.parse import unquote
 
-from fanstyle.core.decoding import plain_line_ends
-from fanstyle.core.decoding import mended_name
+from fanstyle.core.decoding import mended_name, plain_line_ends
 from fanstyle.core.delimited import plain_name
 from fanstyle.core.errors import BadInputError
 from fanstyle.core.records import ao3scraper
