@@ -17,9 +17,9 @@ from fanstyle.core.storage.workspace import Workspace
 from fanstyle.core.text.tokens import count_tokens
 from fanstyle.dataset.corpus.texts import StoredStory
 from fanstyle.dataset.counting.cells import divide
+from fanstyle.dataset.sampling import cross_fandom
 from fanstyle.dataset.sampling.chunks import CellStories, draw
 from fanstyle.dataset.sampling.search import Choice
-from fanstyle.dataset.splits import writer as exporting
 from tests.corpora import file_states, grid_of_stories, make_story, rows, store_stories
 from tests.dataset import strategies
 
@@ -183,15 +183,15 @@ def test_an_export_reads_only_its_own_stories(tmp_path):
     fanstyle.sample(data=tmp_path, experiments="traditional", seed=1, workers=1)  # imports all that is needed
     with pytest.MonkeyPatch.context() as patch:
         spent = []
-        export = exporting._export
+        export = cross_fandom._export
 
-        def measured(unit):
+        def measured(*arguments):
             before = bytes_read()
-            outcome = export(unit)
+            outcome = export(*arguments)
             spent.append(bytes_read() - before)
             return outcome
 
-        patch.setattr(exporting, "_export", measured)
+        patch.setattr(cross_fandom, "_export", measured)
         fanstyle.sample(data=tmp_path, experiments="traditional", workers=1)
     own_bytes = sum(path.stat().st_size for path in sorted(texts)[: len(own)])
     assert 0 < spent[0] < 3 * own_bytes < sum(path.stat().st_size for path in texts) / 2
