@@ -12,26 +12,15 @@ from types import SimpleNamespace
 from fanstyle.__main__ import main
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(
-    [
-        *(
-            __name__,
-            "pytest",
-            "hypothesis",
-            "filelock",
-            "tldextract",
-            "scrapy.core.engine",
-            "pydantic.type_adapter",
-        ),
-        *("sklearn.naive_bayes", "fanstyle.benchmarks.running.scheduling", "fanstyle.benchmarks.report.html"),
-        "pandas",  # pyarrow imports it wherever it is installed
-        *(
-            f"fanstyle.crawler.{name}"
-            for name in ("run", "download_handler", "spiders.wayback", "importers.run")
-        ),
-        *(f"fanstyle.{name}" for name in ("cli", "cleaning.run", "dataset.catalog", "dataset.sampling")),
-    ]
-)
+PRELOADED = [
+    *("pytest", "hypothesis", "filelock", "tldextract", "scrapy.core.engine", "sklearn.naive_bayes"),
+    "pandas",  # pyarrow imports it wherever it is installed
+    *(f"fanstyle.benchmarks.{name}" for name in ("running.scheduling", "report.html")),
+    *(f"fanstyle.crawler.{name}" for name in ("spiders.run", "spiders.wayback", "importers.run")),
+    *(f"fanstyle.dataset.{name}" for name in ("corpus.catalog", "sampling.cross_fandom")),
+    *(f"fanstyle.{name}" for name in ("cli", "cleaning.run", "crawler.politeness.middlewares")),
+]
+_FORKS.set_forkserver_preload([__name__, *PRELOADED])
 PATIENCE_SECONDS = 300  # only ever spent by a test that fails
 
 
