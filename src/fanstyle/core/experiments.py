@@ -55,17 +55,23 @@ class Experiment:
     name: str
     title: str
     description: str
-    sampler: Literal["layout", "leave-one-out", "pan"] = "layout"
+    sampler: Literal["layout", "candidates", "pairs", "leave-one-out", "pan"] = "layout"
     layout: Callable[[Needs, int], Layout] | None = None  # for so many authors
+    arrangement: Literal["same", "separate", "unseen"] | None = None  # of the candidates' fandoms
     fold_labels: tuple[str, str] = ("", "")  # the label that a fold holds out, and the one that it keeps
-    metric: Literal["macro_accuracy", "macro_f1"] = "macro_accuracy"
-    resampled: Literal["sets of authors", "instances"] = "sets of authors"  # for intervals and tests
+    metric: Literal["macro_accuracy", "macro_f1", "auc"] = "macro_accuracy"
+    resampled: Literal["sets of authors", "instances", "test authors"] = "sets of authors"  # for intervals
     is_from_corpus: bool = True  # or its problems are taken and scored as their makers published them
     is_default: bool = False
     is_probe: bool = False  # systems learn the fandom, not the author
     is_curve: bool = False  # each size of the training set has its own score
     is_balanced: bool = False  # the author says nothing about the fandom, so an encoder's vectors are probed
     shows_encoders: bool = False  # the report draws their training and their vectors
+
+    @property
+    def is_verification(self) -> bool:
+        """Rows 2i and 2i+1 of each split are then a pair, and the question is whether one author wrote both."""
+        return self.sampler == "pairs"
 
 
 def _role(train: int, val: int, test: int, split: str = "test") -> Role:
@@ -120,6 +126,20 @@ def _learning_curve(needs: Needs, size: int) -> Layout:
     return Layout(_grid(size, _role(steps[-1], val, test)), equal_tests=True, train_steps=steps)
 
 
+def _same_fandom(needs: Needs, size: int) -> Layout:
+    return Layout(({0: _role(*needs)},) * size, equal_tests=False)
+
+
+def _separate_fandoms(needs: Needs, size: int) -> Layout:
+    return Layout(tuple({author: _role(*needs)} for author in range(size)), equal_tests=False)
+
+
+def _unseen_fandom(needs: Needs, size: int) -> Layout:
+    train, val, test = needs
+    roles = tuple({0: _role(0, 0, test), 1 + author: _role(train, val, 0)} for author in range(size))
+    return Layout(roles, equal_tests=False)
+
+
 # In the order of the report.
 _ALL = (
     Experiment(
@@ -154,6 +174,42 @@ _ALL = (
         "Cross-fandom attribution",
         "Training shows each author in each fandom. The test is in a fandom that training never showed.",
         layout=_cross_fandom,
+    ),
+    Experiment(
+        "same-fandom",
+        "Attribution within one fandom",
+        "All authors write in one fandom, in training and in the test, so the fandom cannot help.",
+        sampler="candidates",
+        layout=_same_fandom,
+        arrangement="same",
+    ),
+    Experiment(
+        "separate-fandoms",
+        "Attribution in separate fandoms",
+        "Each author writes in a fandom of their own, in training and in the test, so the fandom is a full "
+        "answer.",
+        sampler="candidates",
+        layout=_separate_fandoms,
+        arrangement="separate",
+    ),
+    Experiment(
+        "unseen-fandom",
+        "Attribution in an unseen fandom",
+        "All authors are tested in one fandom that training never showed. Each trains in another of their "
+        "fandoms, and no two in the same one as far as the corpus allows.",
+        sampler="candidates",
+        layout=_unseen_fandom,
+        arrangement="unseen",
+    ),
+    Experiment(
+        "verification",
+        "Verification",
+        "Did one author write both texts? No test author is in training. In the normal test, pairs by one "
+        "author are in one fandom and pairs by two authors in two; in the swapped test it is the other way "
+        "round.",
+        sampler="pairs",
+        metric="auc",
+        resampled="test authors",
     ),
     Experiment(
         "probe",
@@ -198,11 +254,22 @@ _ALL = (
         resampled="instances",
         is_from_corpus=False,
     ),
+    Experiment(
+        "pan-verification",
+        "PAN's pairs",
+        "Did one author write both texts? These are pairs in the format of PAN 2020 and 2021, with their "
+        "texts as they are.",
+        sampler="pairs",
+        metric="auc",
+        resampled="test authors",
+        is_from_corpus=False,
+    ),
 )
 KNOWN_EXPERIMENTS = {experiment.name: experiment for experiment in _ALL}
-EXPERIMENTS = tuple(experiment.name for experiment in _ALL if experiment.layout)  # those with a layout
+EXPERIMENTS = tuple(experiment.name for experiment in _ALL if experiment.sampler == "layout")
 DEFAULT_EXPERIMENTS = tuple(experiment.name for experiment in _ALL if experiment.is_default)
 S2_EXPERIMENT = "zero-knowledge"  # the paper's count S2 is of its instances
+PAN_EXPERIMENT, PAN_PAIRS_EXPERIMENT = "pan", "pan-verification"  # what `sample --from` makes
 ENCODER_EXPERIMENT = "traditional"  # a probe reads the encoders that were trained on its instances
 
 
@@ -212,8 +279,10 @@ def experiment_named(name: str) -> Experiment:
 
 
 def layout_of(experiment: str, sizes: Sizes, authors: int = 2) -> Layout:
-    if not (lay_out := experiment_named(experiment).layout):
+    design = experiment_named(experiment)
+    if not (lay_out := design.layout):
         raise FanstyleError(f"There is no experiment {experiment!r}. Choose from {', '.join(EXPERIMENTS)}.")
-    if not 2 <= authors <= 100:
-        raise FanstyleError(f"--authors must lie between 2 and 100, and is {authors}.")
+    most = 100 if design.sampler == "layout" else 10_000
+    if not 2 <= authors <= most:
+        raise FanstyleError(f"--authors must lie between 2 and {most:,}, and is {authors}.")
     return replace(lay_out(sizes.needs, authors), experiment=experiment)

@@ -25,6 +25,7 @@ _SAMPLE_AGAIN = "`fanstyle sample` makes it again."
 class Served(Struct, frozen=True):
     data: str  # the hash of the instance's splits
     excludes: list[str]
+    copies: list[str] | None = None  # others' stories that repeat its test text; None if none were sought
 
 
 class BackgroundManifest(Struct, frozen=True):
@@ -60,17 +61,21 @@ class Background:
         entry = self.manifest.instances.get(instance.place)
         return entry.excludes if entry and entry.data == instance.manifest.data else None
 
+    def copies(self, instance: Instance) -> list[str]:
+        """The stories that are kept from an instance that it serves, since they repeat its test text."""
+        return self.manifest.instances[instance.place].copies or []
+
 
 def background_manifests(splits: Path) -> list[Path]:
     return sorted(splits.glob("background*.json"))
 
 
 def background_rows(instance: Instance) -> list[Row]:
-    """Rows as in a split, of none of the instance's authors and stories."""
+    """Rows as in a split, of none of the instance's authors and stories, and with no copy of its test text."""
     if not (found := _serving(instance)):
         return []
     background, authors = found
-    stories = instance.manifest.stories
+    stories = {*instance.manifest.stories, *background.copies(instance)}
     return [row for row in background.rows() if row["author"] in authors and row["story"] not in stories]
 
 
@@ -79,7 +84,7 @@ def background_key(instance: Instance) -> str | None:
     if not (found := _serving(instance)):
         return None
     background, authors = found
-    return digest(background.manifest.sha256, sorted(authors))
+    return digest(background.manifest.sha256, sorted(authors), *background.copies(instance))
 
 
 def _serving(instance: Instance) -> tuple[Background, set[str]] | None:

@@ -29,7 +29,7 @@ _SAMPLE_AGAIN = "The command that made it, `fanstyle sample` or `rebuild`, makes
 
 @dataclass(frozen=True)
 class Instance:
-    """One attribution problem: a folder with a manifest and a Parquet file for each split."""
+    """One problem: a folder with a manifest and a Parquet file for each split."""
 
     folder: Path
     manifest: Manifest
@@ -98,6 +98,11 @@ class Instance:
 def cleaning_of(workspace: Workspace) -> Cleaning | None:
     last = workspace.state().get("clean")
     return Cleaning(last["options"], last["rules_version"]) if last else None
+
+
+def pairs_of(rows: list[Row]) -> list[tuple[Row, Row]]:
+    """The pairs in a split of a verification instance."""
+    return list(zip(rows[::2], rows[1::2], strict=False))
 
 
 def rows_hash(rows: list[Row]) -> str:
