@@ -6,6 +6,7 @@ import inspect
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from fanstyle.models.system import System
 
 # Like an entry's `version`, for a change that leaves English alone.
 OTHER_LANGUAGES_VERSION = 2
+
+MANY_CANDIDATES = 100
 
 PRESETS = ("quick", "paper")
 _SETTING_TYPES = bool, int, float, str
@@ -24,53 +27,124 @@ class Entry:
     """A class is imported only when it is used, since most runs need neither torch nor transformers."""
 
     target: str  # module:Class, below fanstyle.models
+    description: str = ""  # one sentence, for the report
     arguments: Mapping[str, Any] = field(default_factory=dict)
-    seconds: float = 1  # on one core, for a megabyte of splits; for the estimate only
-    is_default: bool = False
+    seconds: float = 1  # on one core, for a megabyte of splits; a guess that stands until a job is timed
+    is_default: bool = False  # for attribution
+    is_default_verifier: bool = False
+    takes_many_candidates: bool = True  # or it is no default with more than MANY_CANDIDATES
     counts_trigrams: bool = False
     is_encoder: bool = False
     is_baseline: bool = False  # the report compares the other systems with the best of these
-    ablation_of: str | None = None  # the system that this one is, but for its adversary
+    ablation_of: str | None = None  # the system that this one is, but for its adversary or its background
     version: int = 1  # raise it when a change alters the predictions, so that stored results are made again
 
     @property
     def has_word_list(self) -> bool:
         return self.is_encoder or "view" in self.arguments
 
+    @property
+    def shuns_background(self) -> bool:
+        return self.arguments.get("background") == "none"
 
-def _trigrams(target: str, **arguments: str) -> Entry:
-    return Entry(target, arguments, is_default=True, counts_trigrams=True, is_baseline=True)
+
+_trigrams = partial(Entry, is_default=True, counts_trigrams=True, is_baseline=True)
+_encoder = partial(Entry, "encoder.system:Encoder", seconds=10, is_encoder=True, takes_many_candidates=False)
 
 
-def _encoder(*, is_default: bool = False, ablation_of: str | None = None, **arguments: float) -> Entry:
-    return Entry(
-        "encoder.system:Encoder", arguments, 10, is_default, is_encoder=True, ablation_of=ablation_of
+def _distorted(view: str, masking: str) -> Entry:
+    description = f"The trigram SVM on text in which each word but the commonest {masking}."
+    return _trigrams(
+        "baselines.distortion:DistortedSvm", description, {"view": view}, takes_many_candidates=view == "ma"
     )
+
+
+def _heads(target: str, model: str, seconds: float) -> Entry:
+    description = f"A classifier with a head for each author on {model}; the best predictor of a text wins."
+    return Entry(f"mhc.{target}", description, seconds=seconds)
 
 
 # In the order of the report, which is that of the paper's Table 1.
 SYSTEMS = {
-    "svm": _trigrams("baselines.trigrams:Svm"),
-    "nb": _trigrams("baselines.trigrams:NaiveBayes"),
-    "rf": _trigrams("baselines.trigrams:RandomForest"),
-    "svm-ma": _trigrams("baselines.distortion:DistortedSvm", view="ma"),
-    "svm-sa": _trigrams("baselines.distortion:DistortedSvm", view="sa"),
-    "svm-ex": _trigrams("baselines.distortion:DistortedSvm", view="ex"),
-    "svm-l2": _trigrams("baselines.distortion:DistortedSvm", view="l2"),
-    "encoder1-plain": _encoder(ablation_of="encoder1", beta_max=0.0),
-    "encoder2-plain": _encoder(ablation_of="encoder2", beta_max=0.0, prefixes=10),
-    "encoder1": _encoder(is_default=True),
-    "encoder2": _encoder(is_default=True, prefixes=10),
-    "pan-svm": Entry("baselines.pan_svm:PanSvm", is_baseline=True),
-    "ppm5": Entry("baselines.ppm:Ppm", seconds=3, is_baseline=True),
-    "mhc-rnn": Entry("mhc.character_rnn:CharacterRnn", seconds=600),
-    "mhc-bert": Entry("mhc.pretrained:Bert", seconds=2000),
-    "mhc-gpt2": Entry("mhc.pretrained:Gpt2", seconds=2000),
-    "mhc-elmo": Entry("mhc.pretrained:Elmo", seconds=3000),
-    "mhc-ulmfit": Entry("mhc.pretrained:Ulmfit", seconds=700),
-    "invariant": Entry("invariant.system:Invariant", seconds=3, is_default=True),
+    "svm": _trigrams("baselines.trigrams:Svm", "A linear support vector machine on character trigrams."),
+    "nb": _trigrams("baselines.trigrams:NaiveBayes", "Multinomial naive Bayes on character trigrams."),
+    "rf": _trigrams(
+        "baselines.trigrams:RandomForest",
+        "A random forest on character trigrams.",
+        takes_many_candidates=False,
+    ),
+    "svm-ma": _distorted("ma", "has an asterisk for each letter"),
+    "svm-sa": _distorted("sa", "is one asterisk"),
+    "svm-ex": _distorted("ex", "keeps only its first and last letter"),
+    "svm-l2": _distorted("l2", "keeps only its last two letters"),
+    "encoder1-plain": _encoder(
+        "The network of encoder1, trained without its adversary.", {"beta_max": 0.0}, ablation_of="encoder1"
+    ),
+    "encoder2-plain": _encoder(
+        "The network of encoder2, trained without its adversary.",
+        {"beta_max": 0.0, "prefixes": 10},
+        ablation_of="encoder2",
+    ),
+    "encoder1": _encoder(
+        "An LSTM over common words and punctuation, trained against an adversary that reads the fandom.",
+        is_default=True,
+    ),
+    "encoder2": _encoder(
+        "The adversarial LSTM of encoder1, with losses on ten prefixes of each chunk.",
+        {"prefixes": 10},
+        is_default=True,
+    ),
+    "pan-svm": Entry(
+        "baselines.pan_svm:PanSvm",
+        "PAN's attribution baseline: an SVM on scaled frequencies of character trigrams.",
+        is_baseline=True,
+    ),
+    "ppm5": Entry(
+        "baselines.ppm:Ppm",
+        "A compression model of characters for each author; the one that needs the fewest bits wins.",
+        seconds=3,
+        is_baseline=True,
+    ),
+    "ngram-cosine": Entry(
+        "baselines.ngram_cosine:NgramCosine",
+        "PAN's verification baseline: the cosine of character 4-grams, with no answer where it is unsure.",
+        is_default_verifier=True,
+        is_baseline=True,
+    ),
+    "delta": Entry(
+        "baselines.delta:Delta",
+        "Cosine Delta, or Burrows's where set: a distance between z-scores of the commonest words.",
+        is_default_verifier=True,
+        is_baseline=True,
+    ),
+    "mhc-rnn": _heads("character_rnn:CharacterRnn", "a recurrent network over characters", 600),
+    "mhc-bert": _heads("pretrained:Bert", "a frozen BERT", 2000),
+    "mhc-gpt2": _heads("pretrained:Gpt2", "a frozen GPT-2", 2000),
+    "mhc-elmo": _heads("pretrained:Elmo", "a frozen ELMo", 3000),
+    "mhc-ulmfit": _heads("pretrained:Ulmfit", "a frozen ULMFiT", 700),
+    "embedding": Entry(
+        "language_models.embedding:Embedding",
+        "A pretrained sentence or style model, whose vectors of the texts are compared.",
+        seconds=100,
+    ),
+    "invariant-plain": Entry(
+        "invariant.system:Invariant",
+        "The system invariant with no background: it learns from the training texts alone.",
+        {"background": "none"},
+        seconds=3,
+        is_default=True,
+        ablation_of="invariant",
+    ),
+    "invariant": Entry(
+        "invariant.system:Invariant",
+        "A linear model of style markers that discounts what changes between one author's works.",
+        seconds=3,
+        is_default=True,
+        is_default_verifier=True,
+    ),
 }
 DEFAULT_SYSTEMS = tuple(name for name, entry in SYSTEMS.items() if entry.is_default)
+DEFAULT_VERIFIERS = tuple(name for name, entry in SYSTEMS.items() if entry.is_default_verifier)
 
 
 def entry_of(name: str) -> Entry:
@@ -113,6 +187,8 @@ def default_settings(name: str, preset: str = "quick") -> dict[str, Any]:
     """A user's system has as settings those of its arguments whose defaults are numbers, text or flags."""
     if name in SYSTEMS:
         defaults = asdict(factory_of(name)(**SYSTEMS[name].arguments))
+        if SYSTEMS[name].shuns_background:
+            del defaults["background"]
     else:
         try:
             arguments = list(inspect.signature(factory_of(name)).parameters.values())

@@ -1,4 +1,4 @@
-"""The interface of an attribution system (docs/benchmarks.md)."""
+"""The interfaces of an attribution system and of a verifier (docs/benchmarks.md)."""
 
 import inspect
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -19,6 +19,13 @@ FIT_ARGUMENTS: dict[str, Callable[[], object]] = {
     "device": lambda: resolve_device("auto"),
 }
 
+# The same for a verifier. Its authors, domains and works are two labels for each pair.
+VERIFIER_FIT_ARGUMENTS: dict[str, Callable[[], object]] = {
+    **dict.fromkeys(("authors", "domains", "works", "language", "cache"), lambda: None),
+    "device": FIT_ARGUMENTS["device"],
+}
+
+Pair = tuple[str, str]
 Reading = tuple[tuple[str, object], ...]  # the settings under which one training is read again
 
 
@@ -33,14 +40,34 @@ class System(Protocol):
     def predict(self, texts: Sequence[str]) -> Sequence[str]: ...
 
 
+class Verifier(Protocol):
+    """Answers from 0 to 1 whether two texts have one author. Exactly 0.5 is no answer.
+
+    A system that also attributes returns its verifier from the method `verifier()`.
+    """
+
+    def fit(self, pairs: Sequence[Pair], same: Sequence[bool]) -> object: ...
+
+    def predict_proba(self, pairs: Sequence[Pair]) -> Any: ...
+
+
 class NotApplicableError(FanstyleError):
     """The method has no meaning on such data. The report shows the message in place of a score."""
 
 
-def named_by_fit(system: System, offered: Mapping[str, Callable[[], object]]) -> dict[str, Any]:
-    """Those of the `FIT_ARGUMENTS` that its `fit` names. The others are never made."""
+def verifier_of(system: Any) -> Verifier:
+    verifier: Verifier = system.verifier() if hasattr(system, "verifier") else system
+    return verifier
+
+
+def named_by_fit(
+    system: System | Verifier,
+    offered: Mapping[str, Callable[[], object]],
+    arguments: Mapping[str, Callable[[], object]] = FIT_ARGUMENTS,
+) -> dict[str, Any]:
+    """Those of the `arguments` that its `fit` names. The others are never made."""
     named = inspect.signature(system.fit).parameters
-    return {name: offered.get(name, make)() for name, make in FIT_ARGUMENTS.items() if name in named}
+    return {name: offered.get(name, make)() for name, make in arguments.items() if name in named}
 
 
 def checked_answers(answers: Sequence[object], texts: int, labels: Collection[str]) -> list[str]:

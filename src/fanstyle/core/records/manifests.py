@@ -100,3 +100,14 @@ class JobRecord(_OfInstance, frozen=True, kw_only=True):
     transductive: list[str]  # the variants that used unlabelled test texts
     stories: list[str]  # for `forget`, should the splits be deleted
     not_applicable: str | None  # the reason
+    stored_used_background: bool | None = field(default=None, name="used_background")
+    scored_file: str | None = None  # the name of the file, if the predictions were made elsewhere
+
+    @property
+    def used_background(self) -> bool:
+        """Whether the system learnt from other authors' text. Format 1 did not record it."""
+        if self.stored_used_background is not None:
+            return self.stored_used_background
+        if self.system == "invariant":
+            return self.settings.get("background") != "none" and self.remark != "had no background"
+        return self.background is not None

@@ -134,6 +134,8 @@ RESULTS = pa.schema(
         _required("macro_accuracy", pa.float64()),
         _required("macro_f1", pa.float64()),
         _required("seconds", pa.float64()),
+        # Since format 2: of pairs, and of more than five candidates that the system scored.
+        *((name, pa.float64()) for name in ("auc", "c_at_1", "f05u", "f1", "brier", "cllr", "top5", "mrr")),
     ]
 )
 
@@ -144,7 +146,13 @@ PREDICTIONS = pa.schema(
         _required("fandom"),
         _required("story"),
         _required("chunk", _INT),
-        _required("predicted"),
+        _required("predicted"),  # for a pair: same, different or undecided
+        # Since format 2.
+        ("scores", pa.map_(_TEXT, pa.float64())),  # by candidate, the best first
+        ("rank", pa.float64()),  # of the true author, from 1; tied candidates share their mean rank
+        *((name, _TEXT) for name in ("other_author", "other_fandom", "other_story")),  # of a pair
+        ("other_chunk", _INT),
+        ("value", pa.float64()),
     ]
 )
 
