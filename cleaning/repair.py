@@ -9,6 +9,7 @@ from html.parser import HTMLParser
 from itertools import accumulate
 
 from fanstyle.core.records.stories import OWN_SOURCES
+from fanstyle.core.text.tokens import beyond_ascii
 
 # No importer has parsed these as HTML. In the other sources, a tag in the text is one that the author typed.
 UNPARSED_SOURCES = (*OWN_SOURCES, "ao3scraper")
@@ -38,8 +39,9 @@ _FOLLOWING_BYTES = bytes(range(0x80, 0xC0))
 _WESTERN, _CENTRAL, _CYRILLIC = (
     _FOLLOWING_BYTES.decode(name, "ignore") for name in ("cp1252", "cp1250", "cp1251")
 )
+_LEADING_BYTE = re.compile("[Â-ôĂĹРСГв‚√¬]")
 _GARBLED = re.compile(
-    f"[Â-ôĂĹРСГв‚√¬](?:(?<=[Â-ô])[\x80-\x9f{_WESTERN}]|(?<=[ÂÃ]) |(?<=[ĂÄĹ])[{_CENTRAL}]"
+    f"{_LEADING_BYTE.pattern}(?:(?<=[Â-ô])[\x80-\x9f{_WESTERN}]|(?<=[ÂÃ]) |(?<=[ĂÄĹ])[{_CENTRAL}]"
     f"|(?<=[РСГ])[{_CYRILLIC}]|(?<=в)Ђ|(?<=‚)Ä|(?<=[√¬])[^\x00-\x7f])"
 )
 _UNLIKE_ASCII = re.compile("[^\x00-\x7f][^!->@-~]*+")  # a garbled character may take in a space or a "?"
@@ -134,7 +136,7 @@ def _entities(text: str) -> Iterator[Edit]:
 
 
 def _garbled(text: str) -> Iterator[Edit]:
-    if text.isascii() or not _GARBLED.search(text):
+    if not _LEADING_BYTE.search(beyond_ascii(text)) or not _GARBLED.search(text):
         return
     import ftfy
 

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from fanstyle.cleaning.dedup.minhash import FINGERPRINTS
 from fanstyle.cleaning.notes.model import load_model
 from fanstyle.cleaning.options import CleanOptions
-from fanstyle.cleaning.story import Tables, story_rows
+from fanstyle.cleaning.story import Tables, stories_rows
 from fanstyle.core.digests import digest
 from fanstyle.core.records.stories import Story
 from fanstyle.core.storage.files import Row, replacing
@@ -59,11 +59,11 @@ def revise_shard(revision: tuple[ShardJob, Path]) -> None:
 
 def _clean(job: ShardJob) -> Tables:
     tables: Tables = defaultdict(list)
-    model = load_model(job.options.model)
-    for raw in read_rows(job.raw):
-        if raw["story_id"] not in job.superseded:
-            for name, rows in story_rows(Story.from_row(raw), job.options, model, job.key).items():
-                tables[name] += ({"story_id": raw["story_id"], **row} for row in rows)
+    stories = [Story.from_row(raw) for raw in read_rows(job.raw) if raw["story_id"] not in job.superseded]
+    cleaned = stories_rows(stories, job.options, load_model(job.options.model), job.key)
+    for story, added in zip(stories, cleaned, strict=True):
+        for name, rows in added.items():
+            tables[name] += ({"story_id": story.story_id, **row} for row in rows)
     return tables
 
 

@@ -1,6 +1,9 @@
-"""Cleans one story. The outcome depends on that story and the options, and on nothing else."""
+"""Cleans stories. The outcome for each depends on that story and the options, and on nothing else."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 
 from fanstyle.cleaning.dedup.minhash import fingerprint
 from fanstyle.cleaning.draft import Draft, Removal
@@ -18,7 +21,9 @@ from fanstyle.core.text.languages import declared_language
 from fanstyle.core.text.tokens import count_tokens, count_words
 
 # Raise the number with any change that gives some story another outcome. A new pass does that by itself.
-RULES_VERSION = f"4-{digest(PASSES, length=6)}"
+RULES_VERSION = f"5-{digest(PASSES, length=6)}"
+
+_STORIES_AT_ONCE = 16  # the note model is several times as fast on many chapters as on one
 
 Tables = dict[str, list[Row]]
 
@@ -30,21 +35,37 @@ class CleanChapter:
     text: str  # the raw text less the removals, repaired and normalised
 
 
-def clean_chapters(story: Story, options: CleanOptions, model: NoteModel) -> list[CleanChapter]:
-    draft = Draft(story, model, options.threshold, keep_notes=options.keep_notes)
-    run_passes(draft)
-    cleaned = []
-    for chapter in draft.chapters:
-        text = normalise(chapter.remainder(), keep_typography=options.keep_typography)
-        cleaned.append(CleanChapter(chapter.raw, chapter.removals(), text))
-    return cleaned
+def clean_chapters(
+    stories: Sequence[Story], options: CleanOptions, model: NoteModel
+) -> list[list[CleanChapter]]:
+    """Those of each story."""
+    drafts = [Draft(story, model, options.threshold, keep_notes=options.keep_notes) for story in stories]
+    run_passes(drafts)
+    tidy = partial(normalise, keep_typography=options.keep_typography)
+    return [
+        [CleanChapter(one.raw, one.removals(), tidy(one.remainder())) for one in draft.chapters]
+        for draft in drafts
+    ]
+
+
+def stories_rows(
+    stories: Iterable[Story], options: CleanOptions, model: NoteModel, key: bytes
+) -> Iterator[Tables]:
+    """What each story adds to each clean table, without the column `story_id`."""
+    remaining = iter(stories)
+    while batch := [
+        (story, reason_to_exclude(story, options)) for story in islice(remaining, _STORIES_AT_ONCE)
+    ]:
+        cleaned = iter(clean_chapters([story for story, reason in batch if not reason], options, model))
+        for story, reason in batch:
+            yield {"dropped": [{"reason": reason}]} if reason else _rows(story, next(cleaned), options, key)
 
 
 def story_rows(story: Story, options: CleanOptions, model: NoteModel, key: bytes) -> Tables:
-    """What the story adds to each clean table, without the column `story_id`."""
-    if reason := reason_to_exclude(story, options):
-        return {"dropped": [{"reason": reason}]}
-    chapters = clean_chapters(story, options, model)
+    return next(stories_rows([story], options, model, key))
+
+
+def _rows(story: Story, chapters: list[CleanChapter], options: CleanOptions, key: bytes) -> Tables:
     removals = [{"chapter": one.raw.chapter, **vars(span)} for one in chapters for span in one.removals]
     text = "\n".join(one.text for one in chapters if one.text)
     if not any(map(str.isalnum, text)):

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import cache
 
+from fanstyle.core.text.tokens import beyond_ascii
+
 _ASCII = {
     **dict.fromkeys("‘’‚‛‹›′ʼ´", "'"),
     **dict.fromkeys("“”„‟«»″「」『』《》〝〞", '"'),
@@ -17,12 +19,14 @@ _ASCII = {
     "−": "-",
 }
 _BY_CATEGORY = {"Pd": "-", "Ps": "(", "Pe": ")", "Pi": '"', "Pf": '"', "Pc": "_", "Po": "*"}
-_COMMONEST = "“”’‘…—–"  # replaced first, which is far quicker and mostly enough
 _LIGATURES = "ﬀﬁﬂﬃﬄﬅﬆ"
 # Composition sorts a run of accents in quadratic time, so it gets bounded pieces.
 _PIECE = re.compile(".{1,200}[\u0300-\u036f]{0,4}", re.DOTALL)
 _ODD_ASCII_SPACES = "\t\r\x0b\x0c\x1c\x1d\x1e\x1f"
+_SPACE = re.compile(r"\s")
 _LONG_DASH = re.compile("---+")
+_TWO_APOSTROPHES = re.compile("''")
+_SPACED_STOP, _SPACED_COMMA = re.compile(r"\.(?<= .)"), re.compile(",(?<= .)")
 _SPACED_DOTS = re.compile(r"\. \.(?: \.)++")
 _SPACE_BEFORE_STOP = re.compile(r" (?=[,.](?![.\w]))")  # typically where italics ended
 
@@ -31,23 +35,35 @@ def normalise(text: str, *, keep_typography: bool = False) -> str:
     """Single spaces and no blank lines; and, unless the typography is kept, punctuation in ASCII."""
     if keep_typography:
         return _tidy_spaces(text)
-    text = _LONG_DASH.sub("--", _tidy_spaces(plain_punctuation(text))).replace("''", '"')
-    text = _SPACED_DOTS.sub(lambda dots: dots[0].replace(" ", ""), text)
-    return _SPACE_BEFORE_STOP.sub("", text) if " ," in text or " ." in text else text
+    text = _tidy_spaces(plain_punctuation(text))
+    # A pattern is quick only if it opens with a rare character, so the stop is sought before its space.
+    text = _LONG_DASH.sub("--", text) if "-" in text else text
+    text = _TWO_APOSTROPHES.sub('"', text)
+    if _SPACED_STOP.search(text) or _SPACED_COMMA.search(text):
+        text = _SPACE_BEFORE_STOP.sub("", _SPACED_DOTS.sub(lambda dots: dots[0].replace(" ", ""), text))
+    return text
 
 
 def plain_punctuation(text: str) -> str:
     if text.isascii():
         return text
-    for mark in _COMMONEST:
-        text = text.replace(mark, _plain(mark))
-    if text.isascii():
-        return text
-    text = "".join(unicodedata.normalize("NFC", piece) for piece in _PIECE.findall(text))
-    for character in set(text):
-        if not character.isascii() and _plain(character) != character:
+    others = set(beyond_ascii(text))
+    if not all(map(_is_composed, others)):
+        text = "".join(unicodedata.normalize("NFC", piece) for piece in _PIECE.findall(text))
+        others = set(beyond_ascii(text))
+    for character in sorted(others):
+        if _plain(character) != character:
             text = text.replace(character, _plain(character))
     return text
+
+
+@cache
+def _is_composed(character: str) -> bool:
+    """Whether composition leaves it alone, whatever stands before it."""
+    may_combine = (
+        unicodedata.category(character)[0] == "M" or "\u1100" <= character <= "\u11ff"
+    )  # or is a jamo
+    return not may_combine and unicodedata.is_normalized("NFC", character)
 
 
 @cache
@@ -63,6 +79,6 @@ def _plain(character: str) -> str:
 
 def _tidy_spaces(text: str) -> str:
     lines = filter(None, map(str.strip, text.split("\n")))
-    if text.isascii() and not any(space in text for space in _ODD_ASCII_SPACES):
-        return "\n".join(" ".join(line.split()) if "  " in line else line for line in lines)
-    return "\n".join(" ".join(line.split()) for line in lines)
+    if any(map(text.__contains__, _ODD_ASCII_SPACES)) or _SPACE.search(beyond_ascii(text)):
+        return "\n".join(" ".join(line.split()) for line in lines)
+    return "\n".join(" ".join(line.split()) if "  " in line else line for line in lines)

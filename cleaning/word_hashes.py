@@ -2,6 +2,7 @@
 
 import unicodedata
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,36 +17,73 @@ Floats = NDArray[np.float64]
 
 _SPACE, _LETTER, _UNSPACED, _SIGN = range(4)
 _KEPT_POWERS = 1 << 18
+_FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 
 
 class Words:
     """The words, signs and line ends of a text, in lower case. A Han or kana character is a word."""
 
     def __init__(self, text: str) -> None:
-        written = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.intp)
-        kinds, codes = (table.take(written, mode="clip") for table in _tables())
+        kinds, codes = _characters(text)
         joined = np.zeros(len(codes) + 2, bool)  # with a margin on each side
         joined[1:-1] = kinds == _LETTER
         joined[1:-1] |= (codes == ord("'")) & joined[:-2] & joined[2:]
         single = (kinds > _LETTER) & ~joined[1:-1]
-        self.starts = np.flatnonzero(single | (joined[1:-1] & ~joined[:-2]))
-        self.stops = np.flatnonzero(single | (joined[1:-1] & ~joined[2:])) + 1
-        self.initials = codes[self.starts]
-        self.is_word = kinds[self.starts] != _SIGN
+        self.starts = (single | (joined[1:-1] > joined[:-2])).nonzero()[0]
+        self.stops = (single | (joined[1:-1] > joined[2:])).nonzero()[0] + 1
+        self.initials = codes.take(self.starts)
+        self.is_word = kinds.take(self.starts) != _SIGN
         powers, self._inverses = _powers(len(codes)) if len(codes) > _KEPT_POWERS else _kept_powers()
-        self._sums = np.zeros(len(codes) + 1, np.uint64)
-        np.cumsum(codes * powers[: len(codes)], out=self._sums[1:])
+        self._sums = np.empty(len(codes) + 1, np.uint64)
+        self._sums[0], self._sums[1:] = 0, codes
+        self._sums[1:] *= powers[: len(codes)]
+        self._sums.cumsum(out=self._sums)
         self.hashes = self.span_hashes(self.starts, self.stops)
 
     def span_hashes(self, starts: Positions, stops: Positions) -> Hashes:
         """A polynomial hash modulo 2^64, so that any span takes the same few steps."""
-        return mix((self._sums[stops] - self._sums[starts]) * self._inverses[starts])
+        return mix((self._sums.take(stops) - self._sums.take(starts)) * self._inverses.take(starts))
 
 
 def mix(values: Hashes) -> Hashes:
     """Let every bit depend on all the others."""
-    values = (values ^ (values >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
-    return values ^ (values >> np.uint64(29))
+    mixed = values >> np.uint64(31)
+    mixed ^= values
+    mixed *= np.uint64(0xBF58476D1CE4E5B9)
+    mixed ^= mixed >> np.uint64(29)
+    return mixed
+
+
+def word_hashes(text: str) -> Hashes:
+    """A hash for each word alone, several times as fast as `Words`. It reads at most 16 letters of a word."""
+    kinds, codes = _characters(f" {text}{' ' * 8}")
+    letters = (
+        codes if codes.itemsize == 1 else np.where(codes < 128, codes, codes % 127 + 128).astype(np.uint8)
+    )
+    joined = kinds == _LETTER
+    joined[1:-1] |= (letters[1:-1] == ord("'")) & joined[:-2] & joined[2:]
+    ends = (joined[1:] != joined[:-1]).nonzero()[0] + 1
+    starts, stops = ends[::2], ends[1::2]
+    if len(single := (kinds == _UNSPACED).nonzero()[0]):
+        starts, stops = np.sort(np.append(starts, single)), np.sort(np.append(stops, single + 1))
+    eights = np.ndarray(len(letters) - 7, "<u8", letters, strides=(1,))  # the bytes from each position on
+    lengths = stops - starts
+    hashes = eights[starts] & _FIRST_BYTES.take(lengths, mode="clip")
+    long = (lengths > 8).nonzero()[0]
+    hashes[long] += mix(eights[stops[long] - 8]) * lengths[long].astype(np.uint64)
+    return mix(hashes)
+
+
+def _characters(text: str) -> tuple[NDArray[np.uint8], NDArray[np.unsignedinteger[Any]]]:
+    """The kind and the lower case of each."""
+    kinds, lower = _tables()
+    if text.isascii():
+        encoded = text.encode()
+        return np.frombuffer(encoded.translate(kinds[:256]), np.uint8), np.frombuffer(
+            encoded.lower(), np.uint8
+        )
+    written = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.intp)
+    return kinds.take(written, mode="clip"), lower.take(written, mode="clip")
 
 
 @cache

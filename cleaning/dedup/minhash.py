@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from fanstyle.cleaning.word_hashes import Words, mix
+from fanstyle.cleaning.word_hashes import mix, word_hashes
 from fanstyle.core.storage.files import Row
 from fanstyle.core.text.shingles import rolling_hashes
 
@@ -32,7 +32,7 @@ _BLOCK_END = re.compile(r"\s|$")
 
 def fingerprint(text: str) -> Row | None:
     """Case, punctuation and line breaks make no difference."""
-    words = np.concatenate([block.hashes[block.is_word] for block in map(Words, _blocks(text))])
+    words = np.concatenate(list(map(word_hashes, _blocks(text))))
     if len(words) < _LEAST_WORDS:
         return None
     shingles = np.sort(mix(rolling_hashes(words, _SHINGLE_WORDS)))

@@ -4,93 +4,90 @@ A reading of the chapter is a front block, at least one paragraph of story and a
 note. Its score is linear in the features of the paragraphs in the blocks and of the two cuts.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
-from fanstyle.cleaning.notes.features import Edges
+from fanstyle.cleaning.notes.edges import Edges
 from fanstyle.cleaning.word_hashes import Floats
 
 _IMPOSSIBLE = -1e9
+_SIDES = ("front", "back")
 
 
-@dataclass(frozen=True)
 class Readings:
-    """Row n of `front` holds the features of a front block of n paragraphs, and so for `back`."""
+    """Those of several chapters. Arrays run over the two sides, the chapters and the lengths of a block."""
 
-    names: list[str]
-    front: Floats
-    back: Floats
-    whole: Floats | None  # the features of one long note, if the whole chapter is in view
-    paragraphs: int
+    def __init__(self, chapters: Sequence[Edges], odds: Sequence[Floats]) -> None:
+        self._counts = counts = np.array([len(one.numbers) for one in chapters])
+        self._is_whole = np.array([one.is_whole for one in chapters])
+        self._longest = np.array([one.reach for one in chapters]) - self._is_whole
+        self._firsts = firsts = counts.cumsum() - counts
+        foreignness = np.array([one.wording.foreignness for one in chapters])
+        shapes = dict(zip(chapters[0].names, np.hstack([one.features for one in chapters]), strict=True))
+        foreign, scores = foreignness.repeat(counts), np.concatenate(odds).clip(-8, 8) / 2
+        features = shapes | {
+            "paragraph": np.ones(len(scores)),
+            "wording": scores,
+            # In a language that the model barely knows, the whole story scores as high as some English notes.
+            "foreign": foreign,
+            "foreign_wording": foreign * scores,
+            "foreign_length": foreign * shapes["length"],
+            "foreign_topics": foreign * shapes["topics"],
+        }
+        self._paragraphs = np.array(list(features.values()))
+        self._lengths = lengths = np.arange(self._longest.max() + 1)
+        # From each end inwards. Steps past a chapter's longest block stay on its last paragraph.
+        steps = np.minimum(lengths, counts[:, None] - 1)
+        self._inwards = firsts[:, None] + np.array([steps, counts[:, None] - 1 - steps])
+        gap_of = self._inwards + np.arange(len(counts))[:, None] + np.arange(2)[:, None, None]
+        gaps = np.concatenate([one.gaps for one in chapters])
+        cuts = _cuts(gaps[gap_of, 0], gaps[gap_of, 1], np.tanh(scores)[self._inwards])
+        cuts["foreign_cut"] = cuts["cut"] * foreignness[:, None]
+        self._cuts = np.array(list(cuts.values()))
+        # The two ends share a weight for each feature of a cut, and each has a correction of its own.
+        self.names = [*features, *cuts, *(f"{side}_{cut}" for side in _SIDES for cut in cuts), "whole"]
 
-    def probabilities(self, weights: Floats) -> tuple[Floats, Floats, float, float]:
-        """Of each length of front block, of each of back block, and of one long note; and the log-norm."""
-        front, back = self.front @ weights, self.back @ weights
-        whole = _IMPOSSIBLE if self.whole is None else float(self.whole @ weights)
+    def probabilities(self, weights: Floats) -> tuple[Floats, Floats, Floats]:
+        """Of each length of block on each side, and of one long note; and the log-norms."""
+        of_paragraph, of_cut = np.split(weights[:-1], [len(self._paragraphs)])
+        shared, *own = of_cut.reshape(3, -1)
+        scores = np.einsum("f,fp->p", of_paragraph, self._paragraphs)
+        inwards = scores[self._inwards]
+        blocks = (
+            inwards.cumsum(-1) - inwards + np.einsum("sf,fscl->scl", shared + np.array(own) / 2, self._cuts)
+        )
+        blocks[:, self._lengths > self._longest[:, None]] = _IMPOSSIBLE
+        whole = np.where(self._is_whole, np.add.reduceat(scores, self._firsts) + 2 * weights[-1], _IMPOSSIBLE)
         # The longest other block that leaves a paragraph of story. Running sums keep this linear.
-        room = np.minimum(self.paragraphs - 1 - np.arange(len(front)), len(front) - 1)
-        if self.whole is None:
-            room[:] = len(front) - 1
-        by_front = front + np.logaddexp.accumulate(back)[room]
-        by_back = back + np.logaddexp.accumulate(front)[room]
-        norm = np.logaddexp(np.logaddexp.reduce(by_front), whole)
-        return np.exp(by_front - norm), np.exp(by_back - norm), float(np.exp(whole - norm)), float(norm)
+        room = (self._longest[:, None] - self._lengths * self._is_whole[:, None]).clip(0)
+        with_other = blocks + np.take_along_axis(np.logaddexp.accumulate(blocks[::-1], -1), room[None], -1)
+        norms = np.logaddexp(np.logaddexp.reduce(with_other[0], -1), whole)
+        return np.exp(with_other - norms[:, None]), np.exp(whole - norms), norms
 
-    def note_probabilities(self, weights: Floats) -> Floats:
-        """For each paragraph, that it lies outside the story."""
-        front, back, whole, _ = self.probabilities(weights)
-        outside = np.full(self.paragraphs, whole)
-        outside[: len(front) - 1] += front[:0:-1].cumsum()[::-1]
-        outside[self.paragraphs - len(back) + 1 :] += back[:0:-1].cumsum()
-        return outside
+    def note_probabilities(self, weights: Floats) -> list[Floats]:
+        """For each paragraph of each chapter, that it lies outside the story."""
+        return np.split(self._outside(*self.probabilities(weights)[:2]), self._firsts[1:])
 
+    def features(self, blocks: Floats, whole: Floats) -> Floats:
+        """Their sum over readings that are weighted in the shape of `probabilities`."""
+        front, back = np.einsum("scl,fscl->sf", blocks, self._cuts)
+        paragraphs = self._paragraphs @ self._outside(blocks, whole)
+        return np.concatenate([paragraphs, front + back, front / 2, back / 2, [2 * whole.sum()]])
 
-def readings(edges: Edges, wording_scores: Floats) -> Readings:
-    foreign = np.full(len(wording_scores), edges.wording.foreignness)
-    scores = np.clip(wording_scores, -8, 8) / 2
-    features = edges.paragraphs | {
-        "paragraph": np.ones(len(wording_scores)),
-        "wording": scores,
-        # In a language that the model barely knows, the whole story scores as high as some English notes.
-        "foreign": foreign,
-        "foreign_wording": foreign * scores,
-        "foreign_length": foreign * edges.paragraphs["length"],
-        "foreign_topics": foreign * edges.paragraphs["topics"],
-    }
-    paragraphs = np.array(list(features.values())).T
-    wording = np.tanh(features["wording"])
-    longest = edges.reach - edges.is_whole
-    front_sums, front_cuts = _blocks(paragraphs, edges.gaps, wording, longest)
-    back_sums, back_cuts = _blocks(paragraphs[::-1], edges.gaps[::-1], wording[::-1], longest)
-    for side in (front_cuts, back_cuts):
-        side["foreign_cut"] = side["cut"] * edges.wording.foreignness
-    cuts = list(front_cuts)
-    front_own, back_own = np.array(list(front_cuts.values())).T, np.array(list(back_cuts.values())).T
-    nothing, not_whole = np.zeros_like(front_own), np.zeros((longest + 1, 1))
-    # The two ends share a weight for each feature of a cut, and each has a correction of its own.
-    names = [*features, *cuts, *(f"{side}_{cut}" for side in ("front", "back") for cut in cuts), "whole"]
-    return Readings(
-        names,
-        np.hstack([front_sums, front_own, front_own / 2, nothing, not_whole]),
-        np.hstack([back_sums, back_own, nothing, back_own / 2, not_whole]),
-        np.concatenate([paragraphs.sum(0), np.zeros(3 * len(cuts)), [2]]) if edges.is_whole else None,
-        len(paragraphs),
-    )
+    def _outside(self, blocks: Floats, whole: Floats) -> Floats:
+        longer = blocks[..., :0:-1].cumsum(-1)[..., ::-1]
+        in_blocks = np.bincount(self._inwards[..., :-1].ravel(), longer.ravel(), self._counts.sum())
+        return in_blocks + whole.repeat(self._counts)
 
 
-def _blocks(
-    paragraphs: Floats, gaps: Floats, wording: Floats, longest: int
-) -> tuple[Floats, dict[str, Floats]]:
-    """For each length of a block at the start of `paragraphs`: their summed features, and the cut's."""
-    sums = np.zeros((longest + 1, paragraphs.shape[1]))
-    np.cumsum(paragraphs[:longest], 0, out=sums[1:])
-    lengths = np.arange(longest + 1)
+def _cuts(separator: Floats, heading: Floats, wording: Floats) -> dict[str, Floats]:
+    """The features of the cut after a block of each length."""
+    lengths = np.broadcast_to(np.arange(wording.shape[-1]), wording.shape)
     cut = (lengths > 0).astype(float)
-    separator, heading = gaps[: longest + 1].T
     marked = np.maximum(separator, heading) * cut
-    crossed = marked.cumsum() - marked
-    return sums, {
+    crossed = marked.cumsum(-1) - marked
+    return {
         "cut": cut,
         "block_length": np.log1p(lengths),
         "at_separator": separator * cut,
@@ -99,8 +96,8 @@ def _blocks(
         "at_first_mark": marked * (crossed == 0),
         "marks_crossed": np.minimum(crossed, 3),
         "past_mark_into_text": (crossed > 0) * (1 - marked),
-        "below_heading": cut * heading[0],
-        "below_separator": cut * separator[0],
-        "outer_wording": cut * wording[0],
-        "inner_wording": cut * wording[lengths - 1],
+        "below_heading": cut * heading[..., :1],
+        "below_separator": cut * separator[..., :1],
+        "outer_wording": cut * wording[..., :1],
+        "inner_wording": cut * np.roll(wording, 1, -1),
     }

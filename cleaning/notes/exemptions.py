@@ -8,7 +8,7 @@ from itertools import pairwise, starmap
 
 import numpy as np
 
-from fanstyle.cleaning.notes.features import Edges
+from fanstyle.cleaning.notes.edges import Edges
 from fanstyle.cleaning.notes.prose_filter import ProseFilter, runs_of
 from fanstyle.cleaning.word_hashes import Floats, Mask
 

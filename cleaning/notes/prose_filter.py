@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fanstyle.cleaning.notes.features import FICTION_CUES, READER_CUES, Edges, NgramWeights, Wording
+from fanstyle.cleaning.notes.edges import Edges
+from fanstyle.cleaning.notes.features import FICTION_CUES, READER_CUES, NgramWeights, Wording, WordingOfText
 from fanstyle.cleaning.word_hashes import Floats, Mask
 
 _CUES = (*FICTION_CUES, *READER_CUES, "chat")
@@ -32,7 +33,7 @@ class ProseFilter:
         """Whether these paragraphs plainly come from something other than fan fiction."""
         return self._genre(wording, among) > _PLAINLY_PROSE
 
-    def is_fan_fiction(self, wording: Wording, among: Mask) -> bool:
+    def is_fan_fiction(self, wording: WordingOfText, among: Mask) -> bool:
         """Whether they plainly are what the boundaries were trained on: fan fiction in English."""
         return (
             bool(among.any()) and not wording.foreignness and self._genre(wording, among) < _PLAINLY_FICTION

@@ -40,7 +40,7 @@ class Sentences:
     def __init__(self, line: str, model: NoteModel, breaks: Iterable[int] = ()) -> None:
         self.bounds = sorted({*sentence_starts(line), *breaks, len(line)})
         self.texts = [line[start:stop].strip() for start, stop in pairwise(self.bounds)]
-        self.wording = wording = Wording(list(map(readable, self.texts)))
+        self.wording = wording = Wording(readable(self.texts))
         self.odds = model.odds(wording)
         self.fiction_cues = wording.fiction_cues
         self.cues = self.fiction_cues + np.sum([wording.cues[name] for name in READER_CUES], 0)

@@ -71,11 +71,8 @@ class PenName:
         letters = bare_letters(self.name)
         return letters.rstrip("0123456789") or letters
 
-    def is_in(self, lower: str) -> bool:
-        """Whether a paragraph in lower case holds the name, or is nothing but a short form of it."""
-        if len(lower) <= _LONGEST and bare_letters(lower) in self.short_forms:
-            return True
-        return any(map(lower.__contains__, self.spellings))
+    def is_short_form(self, paragraph: str) -> bool:
+        return len(paragraph) <= _LONGEST and bare_letters(paragraph) in self.short_forms
 
 
 def _squeezed(text: str, ascii_only: bool) -> bytes:

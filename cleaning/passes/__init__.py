@@ -1,11 +1,11 @@
 """The passes, in their order. Each marks spans of a draft, and sees what the earlier ones have marked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib import import_module
 
 from fanstyle.cleaning.draft import Draft
 
-# Modules of this folder, each with a function `mark(draft)`.
+# Modules of this folder, each with a function `mark(draft)`, or `mark_all(drafts)` where that is faster.
 PASSES = (
     "separators",
     "headings",
@@ -21,7 +21,12 @@ NOTE_PASSES = ("inline_notes", "shared_lines", "edge_notes", "marked_notes", "re
 BEFORE_MODEL = PASSES[: PASSES.index("edge_notes")]
 
 
-def run_passes(draft: Draft, names: Iterable[str] = PASSES) -> None:
+def run_passes(drafts: Sequence[Draft], names: Iterable[str] = PASSES) -> None:
     for name in names:
-        if not (draft.keep_notes and name in NOTE_PASSES):
-            import_module(f"{__name__}.{name}").mark(draft)
+        module = import_module(f"{__name__}.{name}")
+        due = [draft for draft in drafts if not (draft.keep_notes and name in NOTE_PASSES)]
+        if hasattr(module, "mark_all"):
+            module.mark_all(due)
+        else:
+            for draft in due:
+                module.mark(draft)

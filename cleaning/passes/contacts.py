@@ -42,5 +42,5 @@ def mark(draft: Draft) -> None:
 
 def _is_prose(chapter: ChapterDraft, draft: Draft) -> bool:
     texts = list(chapter.standing.values())
-    sample = Wording([readable(text) for text in texts[:: len(texts) // _SAMPLE + 1]])
+    sample = Wording(readable(texts[:: len(texts) // _SAMPLE + 1]))
     return sample.words.sum() >= _LEAST_PROSE_WORDS and draft.model.prose_filter.is_prose(sample)

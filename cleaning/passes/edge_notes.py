@@ -1,19 +1,23 @@
 """Notes before and after the story, and chapters that are only a note: what the learned model finds."""
 
 import re
-from itertools import islice
+from collections.abc import Sequence
+from itertools import compress, islice
 
 import numpy as np
 
 from fanstyle.cleaning.draft import ChapterDraft, Draft
 from fanstyle.cleaning.notes import exemptions
-from fanstyle.cleaning.notes.crf import readings
-from fanstyle.cleaning.notes.features import FIRST_REACH, Edges
+from fanstyle.cleaning.notes.crf import Readings
+from fanstyle.cleaning.notes.edges import FIRST_REACH, Edges, edges_of
 from fanstyle.cleaning.notes.markers import is_disclaimer, kind_of_note
 from fanstyle.cleaning.notes.prose_filter import runs_of
-from fanstyle.cleaning.notes.signatures import PenName, bare_letters
+from fanstyle.cleaning.notes.signatures import PenName
 from fanstyle.cleaning.word_hashes import Floats, Mask
 
+_Chapter = tuple[ChapterDraft, Draft]
+
+_PARAGRAPHS_AT_ONCE = 512  # with more, the arrays outgrow the processor's cache
 _FARTHEST_REACH = 256
 _MARGIN = 3  # paragraphs of story that must be in view beyond a cut
 _DOUBT = 0.03  # that one of those is a note, above which the model looks further
@@ -30,14 +34,39 @@ _CREDIT = re.compile(
 )
 
 
-def mark(draft: Draft) -> None:
-    name = PenName.of(draft.story.author_name)
-    for chapter in draft.chapters:
-        for number in _outside_story(chapter, draft) if chapter.standing else []:
+def mark_all(drafts: Sequence[Draft]) -> None:
+    """The drafts share one model."""
+    pending, reach = [(one, draft) for draft in drafts for one in draft.chapters if one.standing], FIRST_REACH
+    while pending:
+        size = max(1, _PARAGRAPHS_AT_ONCE // (2 * reach))
+        batches = (pending[start : start + size] for start in range(0, len(pending), size))
+        pending, reach = [one for batch in batches for one in _mark_within(batch, reach)], 2 * reach
+
+
+def _mark_within(chapters: list[_Chapter], reach: int) -> list[_Chapter]:
+    """Returns the chapters whose notes may go on beyond the reach."""
+    model = chapters[0][1].model
+    found = edges_of([(chapter, draft.story) for chapter, draft in chapters], reach)
+    all_odds = [model.odds(edges.wording) for edges in found]
+    readings = Readings(found, all_odds)
+    by_chapter = readings.note_probabilities(
+        np.array([model.weights.get(name, 0.0) for name in readings.names])
+    )
+    unfinished = []
+    for (chapter, draft), edges, odds, probabilities in zip(
+        chapters, found, all_odds, by_chapter, strict=True
+    ):
+        outside = _filtered(edges, odds, probabilities, draft)
+        can_reach_further = not edges.is_whole and reach < _FARTHEST_REACH and outside.any()
+        if can_reach_further and probabilities[reach - _MARGIN : reach + _MARGIN].max() > _DOUBT:
+            unfinished.append((chapter, draft))
+            continue
+        name = PenName.of(draft.story.author_name)
+        for number in _outside_story(edges, odds, probabilities, outside, draft):
             text = chapter.standing[number]
-            is_signature = bare_letters(text[:100]) in name.short_forms
-            chapter.remove_line(number, "author_name" if is_signature else kind_of_note(text))
+            chapter.remove_line(number, "author_name" if name.is_short_form(text) else kind_of_note(text))
         _mark_plain_notes(chapter, draft)
+    return unfinished
 
 
 def _mark_plain_notes(chapter: ChapterDraft, draft: Draft) -> None:
@@ -56,27 +85,20 @@ def _mark_plain_notes(chapter: ChapterDraft, draft: Draft) -> None:
             chapter.remove_line(number, "note")
 
 
-def _outside_story(chapter: ChapterDraft, draft: Draft) -> list[int]:
-    model, reach = draft.model, FIRST_REACH
-    while True:
-        edges = Edges(chapter, draft.story, reach)
-        odds = model.odds(edges.wording)
-        found = readings(edges, odds)
-        weights = np.array([model.weights.get(name, 0.0) for name in found.names])
-        probabilities = found.note_probabilities(weights)
-        outside = _filtered(edges, odds, probabilities, draft)
-        may_go_on = outside.any() and (probabilities[reach - _MARGIN : reach + _MARGIN] > _DOUBT).any()
-        if edges.is_whole or reach >= _FARTHEST_REACH or not may_go_on:
-            break
-        reach *= 2
+def _outside_story(
+    edges: Edges, odds: Floats, probabilities: Floats, outside: Mask, draft: Draft
+) -> list[int]:
+    if not outside.any():
+        return []
     # A letter addresses its reader too, and a review speaks of fiction. A text vanishes only if it does both.
     is_whole = (probabilities > draft.threshold).all()
     if is_whole and len(draft.chapters) == 1 and not _to_readers(edges, draft).any():
         return []
-    if outside.any():
-        is_doubtful = probabilities < 2 * draft.threshold
-        outside &= ~(exemptions.verse(edges, odds) | exemptions.first_words(edges, odds, is_doubtful))
-    return [edges.numbers[index] for index in np.flatnonzero(outside)]
+    is_doubtful = outside & (probabilities < 2 * draft.threshold)
+    outside &= ~exemptions.verse(edges, odds)
+    if is_doubtful.any():
+        outside &= ~exemptions.first_words(edges, odds, is_doubtful)
+    return list(compress(edges.numbers, outside.tolist()))
 
 
 def _filtered(edges: Edges, odds: Floats, probabilities: Floats, draft: Draft) -> Mask:

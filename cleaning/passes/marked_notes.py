@@ -24,7 +24,7 @@ def mark(draft: Draft) -> None:
             if not suspects:
                 break
             numbers = sorted(suspects)
-            wording = Wording([readable(chapter.standing[number]) for number in numbers])
+            wording = Wording(readable(chapter.standing[number] for number in numbers))
             odds = draft.model.odds(wording)
             is_note = (odds > _SURE) & (draft.model.prose_filter.address.odds(wording) > _ADDRESSED)
             notes = [number for number, its in zip(numbers, is_note, strict=True) if its]

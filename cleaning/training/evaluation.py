@@ -45,7 +45,7 @@ def evaluate(path: Path, options: CleanOptions) -> list[Score]:
 
 
 def tally(chapter: LabelledChapter, model: NoteModel, threshold: float | None = None) -> Tally:
-    (cleaned,) = clean_chapters(chapter.as_story(), CleanOptions(threshold=threshold), model)
+    ((cleaned,),) = clean_chapters([chapter.as_story()], CleanOptions(threshold=threshold), model)
     left = list(cleaned.raw.text)
     for removal in cleaned.removals:
         left[removal.start : removal.stop] = " " * (removal.stop - removal.start)

@@ -1,5 +1,6 @@
 """Trains a note model on labelled chapters, and says how well it does on authors that it has not seen."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,8 +10,9 @@ from scipy import optimize, sparse
 from sklearn.linear_model import LogisticRegression
 
 from fanstyle.cleaning.draft import Draft
-from fanstyle.cleaning.notes.crf import Readings, readings
-from fanstyle.cleaning.notes.features import BUCKET_BITS, FIRST_REACH, Edges, NgramWeights, Wording, readable
+from fanstyle.cleaning.notes.crf import Readings
+from fanstyle.cleaning.notes.edges import FIRST_REACH, Edges, edges_of
+from fanstyle.cleaning.notes.features import BUCKET_BITS, NgramWeights, Wording, readable
 from fanstyle.cleaning.notes.model import WORDING_UNIT, NoteModel, is_model_file, load_model
 from fanstyle.cleaning.notes.prose_filter import ProseFilter
 from fanstyle.cleaning.passes import BEFORE_MODEL, run_passes
@@ -21,11 +23,11 @@ from fanstyle.cleaning.word_hashes import Floats, Mask
 from fanstyle.core.digests import digest, seeded
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.progress import progress
-from fanstyle.core.text.tokens import count_words
 
 FOLDS = 5
 
 _FOLD_SEED = 0
+_CHAPTERS_AT_ONCE = 32
 _RECOMBINED = 160  # chapters in each fold
 _RECOMBINED_WEIGHT = 0.25
 _WORDING_C = 30.0
@@ -85,8 +87,7 @@ class _Example:
     edges: Edges
     odds: Floats
     prose_filter: ProseFilter  # its n-grams have not seen this text
-    readings: Readings
-    right: Floats  # the features of the labelled reading
+    blocks: tuple[int, int] | None  # the labelled lengths at the front and the back; None for one long note
     weight: float
     note_words: Floats  # of each paragraph in view
     story_words: Floats
@@ -122,17 +123,18 @@ def fit(texts: Sequence[LabelledChapter]) -> NoteModel:
             disguise(excerpt(one, rng), rng) for one in made[1::2]
         ]
         for some, weight in ((real, 1.0), (made, _RECOMBINED_WEIGHT)):
-            examples += [example for one in some if (example := _example(one, model, weight))]
+            examples += _examples(some, model, weight)
         unseen = [one for one, its in zip(prose, prose_folds, strict=True) if its == fold]
-        prose_examples += [example for one in unseen if (example := _example(one, model, _PROSE_WEIGHT))]
-    weights = _fit_boundaries(examples).round(3)
+        prose_examples += _examples(unseen, model, _PROSE_WEIGHT)
+    named = _fit_boundaries(examples)
+    weights = np.array(list(named.values()))
     model = paragraphs.fit()
     if learns_filter:
         prose_filter = replace(model.prose_filter, weights=_fit_filter(examples + prose_examples, weights))
         model = replace(model, prose_filter=prose_filter)
     return replace(
         model,
-        weights=dict(zip(examples[0].readings.names, weights.tolist(), strict=True)),
+        weights=named,
         threshold=_best_threshold(examples, weights),
     )
 
@@ -153,7 +155,7 @@ class _Paragraphs:
         matrices, labels, their_folds = [], [], []
         for fold, source in zip(folds, sources, strict=True):
             if lines := [line for line in source if line[1] in ("story", "prose", *LEAKING_LABELS)]:
-                paragraphs, buckets, scales = Wording([readable(text) for text, _ in lines]).ngrams
+                paragraphs, buckets, scales = Wording(readable(text for text, _ in lines)).ngrams()
                 shape = (len(lines), 1 << BUCKET_BITS)
                 matrices.append(sparse.csr_matrix((scales[paragraphs], (paragraphs, buckets)), shape))
                 labels += [label for _, label in lines]
@@ -186,58 +188,66 @@ def _ends(paragraphs: tuple[str, ...]) -> tuple[str, ...]:
     return paragraphs[:half] + paragraphs[half:][-half:]
 
 
-def _example(chapter: LabelledChapter, model: NoteModel, weight: float) -> _Example | None:
-    draft = Draft(chapter.as_story(), model)
-    run_passes(draft, BEFORE_MODEL)
-    (marked,) = draft.chapters
-    labels = [chapter.labels[number] for number in marked.standing]
-    if not labels:
-        return None
-    front, back = _block_length(labels), _block_length(labels[::-1])
-    reach = FIRST_REACH
-    while reach < max(front, back) + 3:
-        reach *= 2
-    edges = Edges(marked, draft.story, reach)
-    odds = model.odds(edges.wording)
-    found = readings(edges, odds)
-    right = found.front[front] + found.back[back] if "story" in labels else found.whole
-    if right is None:
-        return None
-    in_view = np.array([chapter.labels[number] for number in edges.numbers])
-    notes, story = (edges.wording.words * np.isin(in_view, some) for some in (LEAKING_LABELS, "story"))
-    paragraphs = zip(chapter.paragraphs, chapter.labels, strict=True)
-    all_story = sum(count_words(text) for text, label in paragraphs if label == "story")
-    return _Example(edges, odds, model.prose_filter, found, right, weight, notes, story, all_story)
+def _examples(chapters: Sequence[LabelledChapter], model: NoteModel, weight: float) -> list[_Example]:
+    drafts = [Draft(chapter.as_story(), model) for chapter in chapters]
+    run_passes(drafts, BEFORE_MODEL)
+    by_reach = defaultdict(list)
+    for chapter, draft in zip(chapters, drafts, strict=True):
+        if labels := [chapter.labels[number] for number in draft.chapters[0].standing]:
+            blocks, reach = (_block_length(labels), _block_length(labels[::-1])), FIRST_REACH
+            while reach < max(blocks) + 3:
+                reach *= 2
+            by_reach[reach].append((chapter, draft, blocks if "story" in labels else None))
+    examples = []
+    for reach, alike in by_reach.items():
+        for some in (
+            alike[start : start + _CHAPTERS_AT_ONCE] for start in range(0, len(alike), _CHAPTERS_AT_ONCE)
+        ):
+            found = edges_of([(draft.chapters[0], draft.story) for _, draft, _ in some], reach)
+            for (chapter, _, labelled), edges in zip(some, found, strict=True):
+                in_view = np.array([chapter.labels[number] for number in edges.numbers])
+                notes, story = (
+                    edges.wording.words * np.isin(in_view, one) for one in (LEAKING_LABELS, "story")
+                )
+                odds, filter_ = model.odds(edges.wording), model.prose_filter
+                examples.append(
+                    _Example(edges, odds, filter_, labelled, weight, notes, story, chapter.story_words)
+                )
+    return examples
+
+
+def _readings(examples: list[_Example]) -> Readings:
+    return Readings([one.edges for one in examples], [one.odds for one in examples])
 
 
 def _block_length(labels: list[str]) -> int:
     return labels.index("story") if "story" in labels else len(labels)
 
 
-def _fit_boundaries(examples: list[_Example]) -> Floats:
-    labelled = sum(example.weight * example.right for example in examples)
+def _fit_boundaries(examples: list[_Example]) -> dict[str, float]:
+    readings, shares = _readings(examples), np.array([one.weight for one in examples])
+    start = np.zeros(len(readings.names))
+    blocks, whole = (np.zeros_like(one) for one in readings.probabilities(start)[:2])
+    for number, example in enumerate(examples):
+        if example.blocks:
+            blocks[[0, 1], number, example.blocks] = example.weight
+        else:
+            whole[number] = example.weight
+    labelled = readings.features(blocks, whole)
 
     def loss(weights: Floats) -> tuple[float, Floats]:
-        total, slope = _PENALTY * weights @ weights / 2 - labelled @ weights, _PENALTY * weights - labelled
-        for example in examples:
-            found = example.readings
-            front, back, whole, norm = found.probabilities(weights)
-            expected = front @ found.front + back @ found.back
-            total += example.weight * norm
-            slope += example.weight * (expected if found.whole is None else expected + whole * found.whole)
-        return float(total), slope
+        blocks, whole, norms = readings.probabilities(weights)
+        expected = readings.features(blocks * shares[:, None], whole * shares)
+        total = _PENALTY * weights @ weights / 2 - labelled @ weights + shares @ norms
+        return float(total), _PENALTY * weights - labelled + expected
 
-    start = np.zeros(len(examples[0].right))
-    best: Floats = optimize.minimize(
-        loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-5, "maxcor": 40}
-    ).x
-    return best
+    best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-7, "maxcor": 40}).x
+    return dict(zip(readings.names, best.round(3).tolist(), strict=True))
 
 
 def _fit_filter(examples: list[_Example], boundaries: Floats) -> dict[str, float]:
     rows, is_note, weights = [], [], []
-    for one in examples:
-        probabilities = one.readings.note_probabilities(boundaries)
+    for one, probabilities in zip(examples, _readings(examples).note_probabilities(boundaries), strict=True):
         for block, features in one.prose_filter.blocks(one.edges, one.odds, probabilities, _FILTER_THRESHOLD):
             rows.append(features)
             is_note.append(one.note_words[block].any())
@@ -252,8 +262,8 @@ def _fit_filter(examples: list[_Example], boundaries: Floats) -> dict[str, float
 def _best_threshold(examples: list[_Example], weights: Floats) -> float:
     """The one with the least sum of squared errors, each kind measured by what is tolerated of it."""
     errors, totals = np.zeros((len(_THRESHOLDS), 3)), np.ones(3)
-    for example in examples:
-        removed = example.readings.note_probabilities(weights) > _THRESHOLDS[:, None]
+    for example, probabilities in zip(examples, _readings(examples).note_probabilities(weights), strict=True):
+        removed = probabilities > _THRESHOLDS[:, None]
         left = ~removed @ example.note_words
         errors += example.weight * np.column_stack([left, removed @ example.story_words, left > 0])
         totals += example.weight * np.array([example.note_words.sum(), example.all_story_words, 1])

@@ -9,6 +9,7 @@ from fanstyle.cleaning.language import UNDETERMINED
 from fanstyle.core.decoding import decode
 from fanstyle.core.errors import BadInputError, FanstyleError
 from fanstyle.core.records.stories import Chapter, Story
+from fanstyle.core.text.tokens import count_words
 
 LABELS = ("story", "note", "disclaimer", "heading", "separator")
 LEAKING_LABELS = ("note", "disclaimer")
@@ -24,6 +25,11 @@ class LabelledChapter:
     fandom: str = ""
     language: str = UNDETERMINED
     is_prose: bool = False  # no fan fiction, but a text of a kind that has no notes
+
+    @property
+    def story_words(self) -> int:
+        lines = zip(self.paragraphs, self.labels, strict=True)
+        return count_words("\n".join(text for text, label in lines if label == "story"))
 
     def as_story(self) -> Story:
         chapter = Chapter(1, "\n".join(self.paragraphs), "labelled")

@@ -40,7 +40,7 @@ def prose(seed, paragraphs=12):
 
 
 def cleaned(one, **options):
-    return clean_chapters(one, CleanOptions(**options), load_model())
+    return clean_chapters([one], CleanOptions(**options), load_model())[0]
 
 
 def kept(lines, **fields):

@@ -35,10 +35,11 @@ WORD = rf"{LETTERS}(?:['’]{LETTERS})*|{_UNSPACED_WORD}"
 
 TOKEN = re.compile(rf"{WORD}|\d+|\S")
 UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_ASCII = bytes(range(128))
 # Any single quote but the apostrophe inside a word.
 _SINGLE_QUOTE = re.compile(rf"['‘’](?:(?<![\w{MARKS}].)|(?!\w))")
 _DOUBLE_QUOTE = re.compile("[“”„]")
+_MOST_REPLACED = 100  # distinct characters beyond ASCII, each of which costs a pass over the text
 _LEAST_FOR_ARRAYS = 500  # characters; on longer texts, arrays count twenty times as fast as TOKEN
 
 
@@ -51,7 +52,7 @@ def count_tokens(text: str) -> int:
 
 def count_words(text: str) -> int:
     """Runs of characters between spaces."""
-    if text.isascii() and (kinds := _kinds(text)) is not None:
+    if not UNSPACED_CHARACTER.search(beyond_ascii(text)) and (kinds := _kinds(text)) is not None:
         filled = kinds != ord(" ")
         return _count(filled) - _count(filled[1:] & filled[:-1])
     spaced, unspaced = re.subn(_UNSPACED_WORD, " ", text)
@@ -74,6 +75,13 @@ def is_chunk(text: str, size: int) -> bool:
     return count_tokens(text) == size or len(re.findall(format_1_token, text)) == size
 
 
+def beyond_ascii(text: str) -> str:
+    """Its other characters, in order. Bytes find them far sooner than a pattern or a set does."""
+    if text.isascii():
+        return ""
+    return text.encode(errors="surrogatepass").translate(None, _ASCII).decode(errors="surrogatepass")
+
+
 def fold_quotes(text: str) -> str:
     return _SINGLE_QUOTE.sub('"', _DOUBLE_QUOTE.sub('"', text))
 
@@ -93,9 +101,11 @@ def _kinds(text: str) -> np.ndarray | None:
     if len(text) < _LEAST_FOR_ARRAYS:
         return None
     if not text.isascii():
-        if len(text.encode("ascii", "ignore")) < 0.9 * len(text):
+        others = beyond_ascii(text)
+        if len(others) > 0.1 * len(text) or len(distinct := set(others)) > _MOST_REPLACED:
             return None
-        text = _NOT_ASCII.sub(lambda character: _kind(character[0]), text)
+        for character in distinct:
+            text = text.replace(character, _kind(character))
         if not text.isascii():
             return None
     import numpy as np

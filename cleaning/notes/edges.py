@@ -1,0 +1,161 @@
+"""The paragraphs at the two ends of chapters, described by numbers."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fanstyle.cleaning.notes.features import Wording, WordingOfText, readable
+from fanstyle.cleaning.notes.signatures import PenName
+from fanstyle.cleaning.word_hashes import Floats, Positions
+from fanstyle.core.records.stories import Story
+
+if TYPE_CHECKING:
+    from fanstyle.cleaning.draft import ChapterDraft
+
+FIRST_REACH = 16  # paragraphs at each end; notes that fill them are followed further
+
+_FIELD = re.compile(r"""[^\s"][^:".!?,]{0,28}:""")
+_NUMBERED = re.compile(r"[(\[]?(?:\d{1,2}[).\]]|\*+\s?\w[^*]*+$)")
+_LEGEND = re.compile(r"(?:speech|speaking|talking|thoughts?|thinking|telepathy|flashbacks?)\W{0,3}$")
+_SHORT_LINE, _SIGNATURE = 60, 25  # characters
+_MOST_MENTIONS = 3
+_SENTENCE_WORDS = 6
+_BYLINES = ("by ", "by:", "written by", "por ", "par ")
+_PERSONS = ("first_person", "second_person", "third_person", "past", "present")
+_TOPICS = ("craft", "feedback", "posting", "ownership", "courtesy", "greeting", "chat")
+_LEAST_WORDS = 40  # to judge a text's language by
+_ENGLISH_SHARE = 0.08  # of the words of an English text, at least, are among the cues for English
+
+
+@dataclass(frozen=True)
+class Edges:
+    """The first and last `reach` standing paragraphs of a chapter: all of them, if it is short."""
+
+    numbers: list[int]  # of their lines
+    is_whole: bool
+    reach: int
+    texts: list[str]
+    wording: WordingOfText
+    names: list[str]
+    features: Floats  # a row for each name, and a column for each paragraph
+    gaps: Floats  # one more than paragraphs: the first lies above them all, and the last below
+
+    @cached_property
+    def paragraphs(self) -> dict[str, Floats]:
+        return dict(zip(self.names, self.features, strict=True))
+
+
+def edges_of(chapters: Sequence[tuple[ChapterDraft, Story]], reach: int = FIRST_REACH) -> list[Edges]:
+    """All at once for speed. No chapter's numbers depend on the others."""
+    standing = [list(chapter.standing) for chapter, _ in chapters]
+    in_view = [lines if len(lines) <= 2 * reach else lines[:reach] + lines[-reach:] for lines in standing]
+    bounds = [0, *accumulate(map(len, in_view))]
+    parts = [slice(*pair) for pair in pairwise(bounds)]
+    texts = readable(
+        one.standing[n] for (one, _), lines in zip(chapters, in_view, strict=True) for n in lines
+    )
+    wording, owners = Wording(texts), np.arange(len(chapters)).repeat(np.diff(bounds))
+    named = {name: np.zeros(len(texts)) for name in ("marker", "pen_name", "title", "fandom")}
+    for (chapter, story), lines, part in zip(chapters, in_view, parts, strict=True):
+        marked = [lines.index(number) for number in chapter.marked_lines() if number in lines]
+        for name, indices in {"marker": marked, **_mentions(texts[part], story)}.items():
+            for index in indices:
+                named[name][part.start + index] = 1
+    features = named | _shapes(texts) | _voice(wording, owners, np.array(bounds))
+    names, matrix = list(features), np.array(list(features.values()))
+    narrated, english = (
+        np.bincount(owners, one) for one in (wording.narrated_words, wording.cues["english"])
+    )
+    foreignness = (1 - english / (_ENGLISH_SHARE * narrated.clip(1))).clip(0) * (narrated >= _LEAST_WORDS)
+    return [
+        Edges(
+            lines,
+            lines is every,
+            len(lines) if lines is every else reach,
+            texts[part],
+            WordingOfText(wording, part, foreign),
+            names,
+            matrix[:, part],
+            _gaps(chapter, every, len(lines)),
+        )
+        for (chapter, _), every, lines, part, foreign in zip(
+            chapters, standing, in_view, parts, foreignness.tolist(), strict=True
+        )
+    ]
+
+
+def _shapes(texts: list[str]) -> dict[str, Floats]:
+    first, last = np.array([text[:1] for text in texts]), np.array([text[-1:] for text in texts])
+    length = np.array([len(text) for text in texts])
+    short = [text.lower() if len(text) < _SHORT_LINE else "" for text in texts]
+    shapes = {
+        "opens_speech": (first == '"') | (first == "'"),
+        "ends_speech": (last == '"') | (last == "'"),
+        "opens_dash": (first == "-") & (length > _SIGNATURE),
+        "signed": ((first == "-") | (first == "~")) & (length <= _SIGNATURE),
+        "bracketed": ((first == "(") & (last == ")")) | ((first == "[") & (last == "]")),
+        "unstopped": np.strings.isalnum(last),
+        "uncapitalised": np.strings.islower(first),
+        "exclaims": last == "!",
+        "field": [":" in text and bool(_FIELD.match(text)) for text in texts],
+        "numbered": [text[:1] in "([*0123456789" and bool(_NUMBERED.match(text)) for text in texts],
+        "legend": [text != "" and bool(_LEGEND.search(text)) for text in short],
+        "byline": [text != "" and text.startswith(_BYLINES) and text[-1] not in ".," for text in short],
+    }
+    return dict(zip(shapes, np.array(list(shapes.values()), float), strict=True))
+
+
+def _mentions(texts: list[str], story: Story) -> dict[str, list[int]]:
+    """The paragraphs that hold each name."""
+    pen_name, joined = PenName.of(story.author_name), "\n".join(texts).lower()
+    lower = joined.split("\n")
+
+    def holding(*names: str | None) -> set[int]:
+        present = [name.lower() for name in names if name and name.lower() in joined]
+        return {index for name in present for index, text in enumerate(lower) if name in text}
+
+    signed = {index for index, text in enumerate(lower) if pen_name.is_short_form(text)}
+    found = {
+        "pen_name": holding(*pen_name.spellings) | signed,
+        "title": holding(story.title),
+        "fandom": holding(story.fandom),
+    }
+    # A name that the story itself keeps using is a character's, or an ordinary word.
+    return {name: list(indices) for name, indices in found.items() if len(indices) <= _MOST_MENTIONS}
+
+
+def _voice(wording: Wording, owners: Positions, bounds: Positions) -> dict[str, Floats]:
+    cues, narrated = wording.cues, wording.narrated_words
+    features = {name: np.log1p(cues[name]) for name in _TOPICS}
+    features |= {name: np.sqrt(cues[name] / (narrated + 4)) * 3 for name in _PERSONS}
+    features["topics"] = np.sqrt(sum(cues[name] for name in _TOPICS) / (narrated + 4)) * 3
+    features["length"] = np.log1p(wording.words) / 2
+    features["spoken"] = (wording.words - narrated) / (wording.words + 1)
+    in_own_voice = features["topics"] + cues["present"] + cues["first_person"] > 0
+    features["narrates"] = 1.0 * ((wording.words >= _SENTENCE_WORDS) & (cues["past"] > 0) & ~in_own_voice)
+    rank, count = np.arange(len(owners)) - bounds[owners], np.diff(bounds)[owners]
+    middle = (count // 4 <= rank) & (rank < count - count // 4)
+    features["shared_words"] = wording.shared_words(owners, middle) * 2
+    # "I" gives a note away only where the narrator does not say it, and so with the present tense.
+    for name in ("first_person", "second_person", "present"):
+        usual = np.bincount(owners, cues[name] * middle) / (np.bincount(owners, narrated * middle) + 20)
+        features[f"unusual_{name}"] = features[name] * np.exp(-usual[owners] * 50)
+    return features
+
+
+def _gaps(chapter: ChapterDraft, standing: list[int], in_view: int) -> Floats:
+    """Whether a separator, and whether a heading, lies in each gap. A rule counts as a typed separator."""
+    gaps, hidden = np.zeros((in_view + 1, 2)), len(standing) - in_view
+    for number, reason in (*chapter.removed.items(), *((rule, "separator") for rule in chapter.rules)):
+        gap = bisect_left(standing, number)
+        if reason in ("separator", "heading") and not in_view // 2 <= gap < in_view // 2 + hidden:
+            gaps[gap if gap < in_view // 2 else gap - hidden, int(reason == "heading")] = 1
+    return gaps
