@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, compress
 
-from fanstyle.cleaning.notes.markers import opens_with_marker
+from fanstyle.cleaning.notes.markers import OPENING_MARKER, opens_with_marker
 from fanstyle.cleaning.notes.model import NoteModel
 from fanstyle.cleaning.repair import UNPARSED_SOURCES, Repaired
 from fanstyle.core.records.stories import Chapter, Story
@@ -57,13 +57,13 @@ class ChapterDraft:
 
     def lines_with(self, text: str) -> list[int]:
         """The numbers of the standing lines that hold `text`."""
-        if text not in self.text:
+        if text[-1:] not in self.text or text not in self.text:  # one character is found far sooner
             return []
         return [number for number, line in self.standing.items() if text in line]
 
     @cached_property
     def _marked(self) -> list[int]:
-        return [number for number, text in self.standing.items() if opens_with_marker(text)]
+        return list(compress(self.standing, map(OPENING_MARKER.match, self.standing.values())))
 
     def marked_lines(self) -> list[int]:
         """The standing lines that open with a marker such as "A/N". The chapter is searched only once."""
@@ -93,18 +93,21 @@ class ChapterDraft:
 
     def removals(self) -> list[Removal]:
         """In order, with offsets into the chapter's raw text."""
-        spans = ((*self._repaired.stored_span(one.start, one.stop), one.reason) for one in self._spans())
+        spans = ((*self._repaired.stored_span(start, stop), reason) for start, stop, reason in self._spans())
         return [Removal(start, stop, reason) for start, stop, reason in spans if start < stop]
 
     def remainder(self) -> str:
-        """The repaired text, less what is removed."""
-        return without(self.text, self._spans())
+        """The repaired lines, less what is removed."""
+        return "\n".join(self.standing.values())
 
-    def _spans(self) -> list[Removal]:
-        starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
-        whole = [Removal(starts[number], starts[number + 1] - 1, why) for number, why in self.removed.items()]
+    def _spans(self) -> list[tuple[int, int, str]]:
+        before = [0, *accumulate(map(len, self.lines))]  # characters, less the line ends
+        whole = [
+            (before[number] + number, before[number + 1] + number, why)
+            for number, why in self.removed.items()
+        ]
         parts = [
-            Removal(starts[number] + part.start, starts[number] + part.stop, part.reason)
+            (before[number] + number + part.start, before[number] + number + part.stop, part.reason)
             for number, in_line in self._parts.items()
             for part in in_line
         ]

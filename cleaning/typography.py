@@ -81,4 +81,4 @@ def _tidy_spaces(text: str) -> str:
     lines = filter(None, map(str.strip, text.split("\n")))
     if any(map(text.__contains__, _ODD_ASCII_SPACES)) or _SPACE.search(beyond_ascii(text)):
         return "\n".join(" ".join(line.split()) for line in lines)
-    return "\n".join(" ".join(line.split()) if "  " in line else line for line in lines)
+    return "\n".join([" ".join(line.split()) if "  " in line else line for line in lines])

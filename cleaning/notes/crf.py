@@ -12,6 +12,7 @@ from fanstyle.cleaning.notes.edges import Edges
 from fanstyle.cleaning.word_hashes import Floats
 
 _IMPOSSIBLE = -1e9
+_SIGNS = ("marker", "pen_name", "byline", "signed", "craft", "feedback", "posting", "ownership")
 _SIDES = ("front", "back")
 
 
@@ -34,6 +35,8 @@ class Readings:
             "foreign_wording": foreign * scores,
             "foreign_length": foreign * shapes["length"],
             "foreign_topics": foreign * shapes["topics"],
+            "foreign_narration": foreign * (shapes["third_person"] + shapes["past"]),
+            "foreign_speech": foreign * (shapes["opens_dash"] + shapes["opens_speech"]),
         }
         self._paragraphs = np.array(list(features.values()))
         self._lengths = lengths = np.arange(self._longest.max() + 1)
@@ -42,8 +45,13 @@ class Readings:
         self._inwards = firsts[:, None] + np.array([steps, counts[:, None] - 1 - steps])
         gap_of = self._inwards + np.arange(len(counts))[:, None] + np.arange(2)[:, None, None]
         gaps = np.concatenate([one.gaps for one in chapters])
-        cuts = _cuts(gaps[gap_of, 0], gaps[gap_of, 1], np.tanh(scores)[self._inwards])
-        cuts["foreign_cut"] = cuts["cut"] * foreignness[:, None]
+        signs = np.sum([shapes[name] for name in _SIGNS], 0)[self._inwards]
+        cuts = _cuts(gaps[gap_of, 0], gaps[gap_of, 1], np.tanh(scores)[self._inwards], signs)
+        for name in ("cut", "no_sign", "no_sign_or_mark"):
+            cuts[f"foreign_{name}"] = cuts[name] * foreignness[:, None]
+        # An excerpt begins or ends in mid-sentence, and no note lies beyond that.
+        is_torn = np.array([shapes["uncapitalised"][firsts], shapes["unstopped"][firsts + counts - 1]])
+        cuts["torn"] = cuts["no_sign_or_mark"] * is_torn[..., None]
         self._cuts = np.array(list(cuts.values()))
         # The two ends share a weight for each feature of a cut, and each has a correction of its own.
         self.names = [*features, *cuts, *(f"{side}_{cut}" for side in _SIDES for cut in cuts), "whole"]
@@ -81,12 +89,13 @@ class Readings:
         return in_blocks + whole.repeat(self._counts)
 
 
-def _cuts(separator: Floats, heading: Floats, wording: Floats) -> dict[str, Floats]:
+def _cuts(separator: Floats, heading: Floats, wording: Floats, signs: Floats) -> dict[str, Floats]:
     """The features of the cut after a block of each length."""
     lengths = np.broadcast_to(np.arange(wording.shape[-1]), wording.shape)
     cut = (lengths > 0).astype(float)
     marked = np.maximum(separator, heading) * cut
     crossed = marked.cumsum(-1) - marked
+    no_sign = cut * (signs.cumsum(-1) == signs)
     return {
         "cut": cut,
         "block_length": np.log1p(lengths),
@@ -100,4 +109,7 @@ def _cuts(separator: Floats, heading: Floats, wording: Floats) -> dict[str, Floa
         "below_separator": cut * separator[..., :1],
         "outer_wording": cut * wording[..., :1],
         "inner_wording": cut * np.roll(wording, 1, -1),
+        "highest_wording": cut * np.roll(np.maximum.accumulate(wording, -1), 1, -1),
+        "no_sign": no_sign,
+        "no_sign_or_mark": no_sign * (1 - marked),
     }

@@ -52,6 +52,10 @@ class Edges:
     def paragraphs(self) -> dict[str, Floats]:
         return dict(zip(self.names, self.features, strict=True))
 
+    def is_set_apart(self, block: slice) -> bool:
+        """Whether a separator or a heading divides it from the rest."""
+        return any(0 < cut < len(self.texts) and self.gaps[cut].any() for cut in (block.start, block.stop))
+
 
 def edges_of(chapters: Sequence[tuple[ChapterDraft, Story]], reach: int = FIRST_REACH) -> list[Edges]:
     """All at once for speed. No chapter's numbers depend on the others."""

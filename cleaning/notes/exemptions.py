@@ -3,17 +3,19 @@
 The boundaries allow one block at each end, so they take in whatever lies between two notes.
 """
 
+import re
 from collections.abc import Iterator
-from itertools import pairwise, starmap
+from itertools import compress, pairwise, starmap
 
 import numpy as np
 
 from fanstyle.cleaning.notes.edges import Edges
+from fanstyle.cleaning.notes.markers import is_disclaimer
 from fanstyle.cleaning.notes.prose_filter import ProseFilter, runs_of
 from fanstyle.cleaning.word_hashes import Floats, Mask
 
 _SURE = 2.0  # log-odds from the wording alone
-_LEAST_VERSES = 4
+_LEAST_VERSES = 3
 _VERSE_WORDS = 14  # at most
 _USUAL_VERSE_WORDS = 3  # at least; a list of reviewers has fewer
 _UNCAPITALISED_VERSE_WORDS = 9  # at most; a note that is wrapped in mid-sentence has more
@@ -35,6 +37,25 @@ _FOREIGN = 0.5
 _SENTENCE_WORDS = 6
 _OWN_VOICE = 0.25  # more "I" than the narrator says
 _STORY_SHARE = 0.3  # of a block's words
+_SHORT_TEXT_SHARE = 0.35  # of the words of a text that otherwise is all notes
+_WORDS_PER_CUE = 40
+_OWN_FICTION = re.compile(
+    r"""\b(?:(?:fan\s?)?fics?|(?:this|my)\s(?:\w+\s)?(?:story|stories|fanfiction)|(?:new|next|a|real)\schapter
+        |hiatus|discontinu\w+|rewrit\w+|reviewers|cap[ií]tulos?|chapitres?|kapitel|capitol[oi]|rozdział
+        |глав[аыу]|chương|not\san\supdate|r&r|please\sreview(?!\s(?!and)\w))\b|章""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# A character's thought or speech, or a narrator's word on what they own.
+_NARRATION = re.compile(
+    r""",\s(?:(?:s?he|they)\s(?:thought|said|knew|wondered|begged|prayed|whispered|decided)
+        |pensó|dijo|dachte|sagte|pensa|pensò|disse|pomyślała?)\b
+    |^I\s(?:do\snot|don't)\sown\san?\s(?!(?:\w+\s)?(?:thing|bit|word)|single)[a-z]+,
+    |^The\s(?!idea|song|cover|art|poem|title|name|plot)[a-z]+\sbelongs\sto\s(?:my|our|his|her)\s""",
+    re.VERBOSE,
+)
+_NARRATORS_CUES = {"past", "first_person", "third_person", "craft", "english"}
+_PLAIN_SENTENCE = re.compile(r"(?!.*\b(?:I|fic|chapter)\b)[A-Z][\w ,'-]{5,80}\.")
+_LONGEST_SENTENCE = 150  # characters
 _MOST_NOTES_ON_ESSAY = 2  # with more, the essay is the author's afterword
 
 
@@ -77,6 +98,8 @@ def _scans(edges: Edges, lines: slice) -> bool:
     runs_on = (
         np.mean([text[-1:].isalnum() or text.endswith((",", ";")) for text in edges.texts[lines]]) >= 0.5
     )
+    if len(words) == _LEAST_VERSES:  # as in a haiku, which neither chats nor ends its lines
+        return bool(runs_on and not shapes["topics"][lines].any())
     return bool(runs_on or not np.median(shapes["topics"][lines]))
 
 
@@ -97,8 +120,7 @@ def story(edges: Edges, odds: Floats, block: slice) -> Mask:
 
 def foreign_story(edges: Edges, odds: Floats, block: slice) -> Mask:
     """Outside English, each paragraph needs a sign of its own, unless a mark sets its block apart."""
-    cuts = [at for at in (block.start, block.stop) if 0 < at < len(odds)]
-    if edges.wording.foreignness < _FOREIGN or edges.gaps[cuts].any():
+    if edges.wording.foreignness < _FOREIGN or edges.is_set_apart(block):
         return np.zeros_like(odds[block], bool)
     shapes = edges.paragraphs
     signs = edges.wording.fiction_cues + shapes["marker"] + shapes["posting"] + shapes["numbered"]
@@ -107,10 +129,13 @@ def foreign_story(edges: Edges, odds: Floats, block: slice) -> Mask:
     return found
 
 
-def first_words(edges: Edges, odds: Floats, is_doubtful: Mask) -> Mask:
-    """Where a note runs straight into the story, a doubtful paragraph that reads like story stays."""
+def first_words(edges: Edges, odds: Floats, outside: Mask, is_doubtful: Mask) -> Mask:
+    """Where a note runs straight into the story, doubtful paragraphs that read like story stay."""
     is_set_apart = edges.gaps[:-1].any(1) | edges.gaps[1:].any(1)
-    found: Mask = is_doubtful & (odds < -_SURE) & (edges.paragraphs["topics"] == 0) & ~is_set_apart
+    may_stay = is_doubtful & (odds < -_SURE) & (edges.paragraphs["topics"] == 0) & ~is_set_apart
+    found = np.zeros_like(outside)
+    for run in runs_of(may_stay):
+        found[run] = not outside[max(0, run.start - 1) : run.stop + 1].all()  # it borders on the story
     return found
 
 
@@ -122,4 +147,40 @@ def essay(edges: Edges, prose_filter: ProseFilter, block: slice) -> Mask:
         edges.wording, ~may_be_note
     )
     found: Mask = ((address < _SURE) & ~is_marked)[block] & is_essay
+    return found
+
+
+def is_narration(edges: Edges, block: slice) -> bool:
+    """Whether the block is one sentence that only a story has, such as "Thanks for nothing, she thought."."""
+    text = edges.texts[block.start]
+    if (
+        block.stop - block.start > 1
+        or len(text) > _LONGEST_SENTENCE
+        or edges.paragraphs["marker"][block.start]
+    ):
+        return False
+    cues = {name for name, counts in edges.wording.cues.items() if counts[block.start]}
+    is_told = "past" in cues and cues <= _NARRATORS_CUES and bool(_PLAIN_SENTENCE.fullmatch(text))
+    return (is_told and not edges.is_set_apart(block)) or bool(_NARRATION.search(text))
+
+
+def only_text(edges: Edges, odds: Floats) -> Mask:
+    """What stays of a story's only chapter, where all of it reads like a note.
+
+    A letter addresses its reader too, and a review speaks of fiction. An announcement is of one's own.
+    """
+    shapes, words = edges.paragraphs, edges.wording.words
+    cues = edges.wording.fiction_cues + edges.wording.cues["posting"]
+    is_marked = (shapes["marker"] > 0) | np.array(list(map(is_disclaimer, edges.texts)))
+    announces = (
+        (shapes["posting"].any() or shapes["feedback"].any())
+        and cues.sum() * _WORDS_PER_CUE > words[odds > 0].sum()
+        and any(map(_OWN_FICTION.search, compress(edges.texts, ~is_marked)))
+    )
+    found = np.full(len(odds), not (announces or is_marked.any()))
+    chats = (words <= _USUAL_VERSE_WORDS) & (shapes["topics"] > 0)
+    for run in runs_of(~is_marked & ~chats & ((cues == 0) | (odds < 0))):
+        is_long = words[run].sum() > _SHORT_TEXT_SHARE * words[~is_marked].sum()
+        if is_long and odds[run] @ words[run] < (0 if announces else _SURE) * words[run].sum():
+            found[run] = True
     return found

@@ -132,7 +132,7 @@ class Wording:
 class WordingOfText(Wording):
     """One text's part of a wording. Arrays are quick only if they hold the paragraphs of many texts."""
 
-    def __init__(self, whole: Wording, part: slice, foreignness: float) -> None:
+    def __init__(self, whole: Wording, part: slice, foreignness: float = 0.0) -> None:
         self._whole, self._part = whole, part
         self.words = whole.words[part]
         self.fiction_cues = whole.fiction_cues[part]

@@ -18,7 +18,7 @@ _DISCLAIMER = r"(?:dis+cla?i?a?mers?|descargo\sde\sresponsabilidad|renuncia\sde\
 MARKER = rf"(?:{_ABBREVIATION}|{_SHORT}|{_SPELT_OUT}|{_DISCLAIMER}\s?[:;–—-])"
 BRACKETED_MARKER = rf"(?:{MARKER}|(?-i:AN\s)|an\s?:|not[ae]\s?:|author\s?:)"
 
-_OPENING = re.compile(
+OPENING_MARKER = re.compile(
     rf"""[^\w"“]{{0,12}}+(?:{MARKER}|{_DISCLAIMER}(?!\s(?-i:[a-hj-z])))""", re.IGNORECASE | re.VERBOSE
 )
 _DENIAL = re.compile(
@@ -52,6 +52,9 @@ _IN_PERSON = re.compile(
 _RENOUNCES = re.compile(
     r"i (?:(?:lay|make) no claims? (?:to|on)|(?:hold|own|claim) no (?:rights|ownership)) "
 )
+_DISOWNS_TITLE = re.compile(
+    r"I (?:do not|don['’]?t) own (?:[A-Z][\w'’-]*+ ?)+(?:[.!]|, .{3,40} do(?:es)?\b|n?or )"
+)
 _CREDITS = re.compile(
     r"^(?:\w+\s){0,3}(?:characters|personajes|personnages|personagens|personaggi|figuren)\b"
 )
@@ -63,11 +66,13 @@ def is_disclaimer(text: str, fandoms: Iterable[str] = ()) -> bool:
     if not _GIVES_UP.search(lower) or _NARRATES.search(lower):
         return False
     names_work = _WORK.search(lower) or any(len(name) > 3 and name in text for name in fandoms)
+    if _DISOWNS_TITLE.match(text):
+        return True
     return bool(_CREDITS.match(lower) or _RENOUNCES.match(lower) or (names_work and _IN_PERSON.search(lower)))
 
 
 def opens_with_marker(text: str) -> bool:
-    return bool(_OPENING.match(text))
+    return bool(OPENING_MARKER.match(text))
 
 
 def kind_of_note(text: str) -> str:

@@ -30,7 +30,8 @@ _ANNOUNCES = re.compile(
 )
 _GREETS = re.compile(
     r"\b(?:hey+|hi+|hello|hiya|yo|howdy|greetings|hola|salut|coucou|bonjour|hallo|ciao|olá|oi|cześć|привет|halo"
-    r"|again|signing|de nuevo|otra vez|encore|wieder|di nuovo|de novo|снова)\b|大家好",
+    r"|again|signing|de nuevo|otra vez|encore|wieder|di nuovo|de novo|снова)\b"
+    r"|大家好|こんにちは|こんばんは|안녕",
     re.IGNORECASE,
 )
 _AUDIENCE = re.compile(
@@ -41,6 +42,13 @@ _AUDIENCE = re.compile(
 _ADDRESSES = re.compile(
     r"\b(?:you|your|please|apologi[sz]es?|cliffhangers?|scene)\b|^[^:.]{3,40}: ", re.IGNORECASE
 )
+_AS_AUTHOR = re.compile(
+    r"\b(?:your (?:\w+ ){0,2}(?:author|authoress|writer)|tumblr|deviantart|wattpad|ao3|livejournal|patreon)\b"
+    r"|\b(?:follow|find) me on\b",
+    re.IGNORECASE,
+)
+_NARRATOR_IS = re.compile(r"\b(?:i['’]?m|i am|call me|my name is) $", re.IGNORECASE)
+_GOES_ON = re.compile(r" again,? (?:and|but|so) (?:the|an?|it|he|she|they)\b")
 _THING = re.compile(r"\b(?:the|an?|his|her|their|that|el|la|le|una?|une|der|die|das)\s$", re.IGNORECASE)
 _OPEN_SPEECH = re.compile(r"""[“«„「][^“”«»」]*$|(?:^|\s)['‘]\w(?:[^'’]|['’]\w)*$""")
 
@@ -54,7 +62,7 @@ class Line:
 
     @cached_property
     def sentences(self) -> Sentences:
-        return Sentences(self.text, self.model)
+        return Sentences.of([(self.text, ())], self.model)[0]
 
 
 class Mention:
@@ -72,10 +80,16 @@ class Mention:
     @cached_property
     def is_introduction(self) -> bool:
         """As in "it's NAME again", "NAME here" or "Love, NAME"."""
-        if self.is_spoken or self._after.startswith(("'s", "’s")):
+        if self.is_spoken or self._after.startswith(("'s", "’s")) or self._is_narrators:
             return False
         signs_off = _SIGNS_OFF.search(self._before) and not self._after.lstrip()[:1].isalnum()
         return bool(signs_off or self.announces or _INTRODUCES.search(self._before))
+
+    @property
+    def _is_narrators(self) -> bool:
+        """As in "My name is NAME." or "It's NAME again, and the roads are shut."."""
+        is_bare = _NARRATOR_IS.search(self._before) and not self.greets
+        return bool(is_bare or _GOES_ON.match(self._after)) and not self.addresses_readers
 
     @property
     def announces(self) -> bool:
@@ -96,7 +110,16 @@ class Mention:
         sentences, index = self.line.sentences, self._sentence
         near = slice(max(0, index - 1), index + 2)
         talks_shop = ((sentences.odds[near] > _SURE) & (sentences.fiction_cues[near] > 0)).any()
-        return bool(talks_shop or (self.greets and _AUDIENCE.search(self._before + " " + self._after)))
+        around = f"{self._before} {self._after}"
+        return bool(talks_shop or _AS_AUTHOR.search(around) or (self.greets and _AUDIENCE.search(around)))
+
+    @property
+    def points_to_author(self) -> bool:
+        """Whether anything speaks for the author. A sentence that shows nothing either way is the story's."""
+        sentences, index = self.line.sentences, self._sentence
+        is_chatty = sentences.cues[index] or sentences.leaning[index] > _SURE or self.greets
+        has_sign = self.is_introduction or is_chatty or _ADDRESSES.search(sentences.texts[index])
+        return bool(has_sign or self.addresses_readers) and not self.is_told
 
     @property
     def is_in_note(self) -> bool:
@@ -106,6 +129,8 @@ class Mention:
     @property
     def is_told(self) -> bool:
         """Whether the story speaks of somebody or something of this name."""
+        if self._is_narrators:
+            return True
         if self.is_introduction or self.is_in_note:
             return False
         if self.is_spoken or _THING.search(self._before):

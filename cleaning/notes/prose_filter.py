@@ -66,7 +66,6 @@ class ProseFilter:
         found = []
         for block in runs_of(outside):
             size, surest = words[block], min(probabilities[block].max(), 0.999)
-            cuts = [at for at in (block.start, block.stop) if 0 < at < len(outside)]
             features = of_text | {
                 "boundaries": np.log(surest / (1 - surest)),
                 "words": np.log(size.sum()),
@@ -74,7 +73,7 @@ class ProseFilter:
                 "address": _mean(address[block], size),
                 "highest_wording": odds[block].max(),
                 "genre": _mean(genre[block], size),
-                "at_mark": 2.0 * edges.gaps[cuts].any(),
+                "at_mark": 2.0 * edges.is_set_apart(block),
                 **dict(zip(_CUES, np.sqrt(cues[:, block].sum(1) / (size.sum() + 4)) * 6, strict=True)),
                 **dict(zip(_SHAPES, 2 * shapes[:, block].max(1), strict=True)),
             }

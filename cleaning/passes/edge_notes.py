@@ -21,10 +21,9 @@ _PARAGRAPHS_AT_ONCE = 512  # with more, the arrays outgrow the processor's cache
 _FARTHEST_REACH = 256
 _MARGIN = 3  # paragraphs of story that must be in view beyond a cut
 _DOUBT = 0.03  # that one of those is a note, above which the model looks further
-_WORDS_PER_CUE = 30
-_ADDRESSED = 0.5  # log-odds
 _DOUBTFUL_WORDS = 50  # a longer block must pass the prose filter by a wider margin
 _MARGIN_FOR_SIZE = 1.5
+_PLAINLY_NOTE = 5.0  # log-odds from the wording alone, at which a paragraph needs no second opinion
 _BEYOND_DOUBT = 0.95
 _OUTERMOST = 2  # paragraphs at each end, where a plain disclaimer or credit needs no model
 _LONGEST_CREDIT = 250
@@ -90,27 +89,35 @@ def _outside_story(
 ) -> list[int]:
     if not outside.any():
         return []
-    # A letter addresses its reader too, and a review speaks of fiction. A text vanishes only if it does both.
-    is_whole = (probabilities > draft.threshold).all()
-    if is_whole and len(draft.chapters) == 1 and not _to_readers(edges, draft).any():
-        return []
+    if len(draft.chapters) == 1 and (probabilities > draft.threshold).all():
+        outside &= ~exemptions.only_text(edges, odds)
     is_doubtful = outside & (probabilities < 2 * draft.threshold)
     outside &= ~exemptions.verse(edges, odds)
     if is_doubtful.any():
-        outside &= ~exemptions.first_words(edges, odds, is_doubtful)
+        outside &= ~exemptions.first_words(edges, odds, outside, is_doubtful)
     return list(compress(edges.numbers, outside.tolist()))
 
 
 def _filtered(edges: Edges, odds: Floats, probabilities: Floats, draft: Draft) -> Mask:
     prose_filter, threshold = draft.model.prose_filter, draft.threshold
     outside = probabilities > threshold
-    if not outside.any():
+    shapes = edges.paragraphs
+    is_plain = (shapes["marker"] + shapes["signed"] * shapes["pen_name"] > 0) | (
+        (odds > _PLAINLY_NOTE) & (edges.wording.fiction_cues > 1)
+    )
+    if is_plain[outside].all():
         return outside
     is_usual = prose_filter.is_fan_fiction(edges.wording, ~outside)
     filtered = None
     for index, block in enumerate(runs_of(outside)):
+        if exemptions.is_narration(edges, block):
+            outside[block] = False
+            continue
         size = edges.wording.words[block].sum() / _DOUBTFUL_WORDS
-        if not is_usual or (size > 1 and probabilities[block].max() < _BEYOND_DOUBT):
+        is_doubtful = (
+            size > 1 and probabilities[block].max() < _BEYOND_DOUBT and not edges.is_set_apart(block)
+        )
+        if not is_usual or is_doubtful:
             filtered = filtered or prose_filter.blocks(edges, odds, probabilities, threshold)
             least = np.log(threshold / (1 - threshold)) + _MARGIN_FOR_SIZE * np.log(max(1, size))
             is_note = prose_filter.odds(filtered[index][1]) > least
@@ -119,9 +126,3 @@ def _filtered(edges: Edges, odds: Floats, probabilities: Floats, draft: Draft) -
             exemptions.story(edges, odds, block) | exemptions.foreign_story(edges, odds, block)
         )
     return outside
-
-
-def _to_readers(edges: Edges, draft: Draft) -> Mask:
-    cues = edges.wording.fiction_cues + edges.wording.cues["posting"]
-    is_addressed = draft.model.prose_filter.address.odds(edges.wording) > _ADDRESSED
-    return (edges.paragraphs["marker"] > 0) | (is_addressed & (cues * _WORDS_PER_CUE > edges.wording.words))

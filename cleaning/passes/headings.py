@@ -46,10 +46,8 @@ def mark(draft: Draft) -> None:
     for chapter in draft.chapters:
         titles = {_words(title) for title in (draft.story.title, chapter.raw.title) if title} - {""}
         opening = set(islice(chapter.standing, _TITLE_LINES))
-        for number, text in list(chapter.standing.items()):
-            if len(text) > _LONGEST:
-                continue
-            is_title = number in opening and _words(text) in titles and not _is_speech(text)
+        for number, text in [line for line in chapter.standing.items() if len(line[1]) <= _LONGEST]:
+            is_title = titles and number in opening and _words(text) in titles and not _is_speech(text)
             if (is_title and len(chapter.standing) > 1) or is_heading(text):
                 chapter.remove_line(number, "heading")
 

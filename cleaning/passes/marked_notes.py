@@ -10,7 +10,8 @@ _ROUNDS = 12  # each takes in one more paragraph on each side of a note
 _SURE = 1.0  # log-odds from the wording alone, since no edge of the chapter supports it
 _ADDRESSED = 0.0  # log-odds against any other prose, since a reviewer speaks of chapters too
 _SHOP_TALK = re.compile(
-    r"\b(?:review|chap|cap[ií]tulo|fic\b|fanfic|updat|readers|you guys|for reading|this story|own\b|disclaim)"
+    r"\b(?=[rcfuytod])(?:review|chap|cap[ií]tulo|fic\b|fanfic|updat|readers|you guys"
+    r"|for reading|this story|own\b|disclaim)"
 )
 
 

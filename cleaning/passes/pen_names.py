@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
-from fanstyle.cleaning.draft import Draft, Removal
+from fanstyle.cleaning.draft import ChapterDraft, Draft, Removal
 from fanstyle.cleaning.notes.name_mentions import Line, Mention
 from fanstyle.cleaning.notes.signatures import PenName, bare_letters
 
@@ -11,6 +12,7 @@ _LONGEST_LINE = 90
 _EDGE = 4  # paragraphs; a short form counts as a signature only this near an end
 _MOST_MENTIONS = 2  # outside notes; more make the name a character's
 _RARE_LENGTH = 8  # letters; the words that notes are made of are shorter
+_RARE_SPACES = 2  # a name of three words is hardly anybody else's
 _LEAD_IN = re.compile(
     r"\W*+(?:(?:(?:an?|another)\s.{1,30}\s|written\s|story\s|escrito\s)?(?:by|por|par|von|oleh)\b"
     r"|(?:author|autora?|auteure?)\s?:|(?:love|yours|cheers|regards|sincerely|thanks|xoxo|besos)\b)",
@@ -21,18 +23,20 @@ _SIGNS = ("~", "-", "–", "—")
 
 def mark(draft: Draft) -> None:
     name = PenName.of(draft.story.author_name)
-    _mark_signatures(draft, name)
-    _mark_mentions(draft, name)
+    naming = [chapter for chapter in draft.chapters if name.may_be_in(chapter.remainder())]
+    _mark_signatures(draft, name, naming)
+    _mark_mentions(draft, name, naming)
 
 
-def _mark_signatures(draft: Draft, name: PenName) -> None:
+def _mark_signatures(draft: Draft, name: PenName, naming: list[ChapterDraft]) -> None:
     found = []
     for chapter in draft.chapters:
-        for rank, (number, text) in enumerate(chapter.standing.items()):
-            if len(text) <= _LONGEST_LINE and text[-1] not in '"”?':
-                at_edge = not _EDGE <= rank < len(chapter.standing) - _EDGE
-                if signature := _signature(text, name, at_edge):
-                    found.append((chapter, number, signature))
+        edges = {*islice(chapter.standing, _EDGE), *islice(reversed(chapter.standing), _EDGE)}
+        for number in chapter.standing if chapter in naming else sorted(edges):
+            text = chapter.standing[number]
+            is_short = len(text) <= _LONGEST_LINE and text[-1] not in '"”?'
+            if is_short and (signature := _signature(text, name, number in edges)):
+                found.append((chapter, number, signature))
     if not found:
         return
     signed = {(id(chapter), number) for chapter, number, _ in found}
@@ -65,8 +69,8 @@ def _signature(text: str, name: PenName, at_edge: bool) -> str | None:
     return rest.strip(" ,.:!*" + "".join(_SIGNS)) if is_signature else None
 
 
-def _mark_mentions(draft: Draft, name: PenName) -> None:
-    mentions = list(_mentions(draft, name))
+def _mark_mentions(draft: Draft, name: PenName, naming: list[ChapterDraft]) -> None:
+    mentions = list(_mentions(draft, name, naming))
     if not mentions:
         return
     cast = (*draft.story.fandoms, *draft.story.characters)
@@ -89,10 +93,8 @@ def _mark_mentions(draft: Draft, name: PenName) -> None:
         line.chapter.remove_parts(line.number, in_line)
 
 
-def _mentions(draft: Draft, name: PenName) -> Iterator[Mention]:
-    for chapter in draft.chapters:
-        if not name.may_be_in("\n".join(chapter.standing.values())):
-            continue
+def _mentions(draft: Draft, name: PenName, naming: list[ChapterDraft]) -> Iterator[Mention]:
+    for chapter in naming:
         for number, text in chapter.standing.items():
             if name.may_be_in(text):
                 line = Line(chapter, number, chapter.blanked(number), draft.model)
@@ -107,14 +109,14 @@ def _names_author(mention: Mention, name: PenName, is_character: bool) -> bool:
     if is_character:
         return mention.is_introduction and (mention.addresses_readers or (mention.greets and not is_one_word))
     if as_name and not is_one_word:
-        return not mention.is_told
+        return not mention.is_told if written.count(" ") >= _RARE_SPACES else mention.points_to_author
     if mention.is_introduction:
         greets = mention.greets and (as_name or not is_one_word)
         return greets or mention.addresses_readers or (as_name and mention.announces)
     # Any word has a capital at the start of a sentence: "Hope you liked it."
     if mention.opens_sentence or written.islower():
         return as_name and len(written) >= _RARE_LENGTH and mention.is_in_note
-    return not mention.is_told
+    return mention.points_to_author
 
 
 def _as_word(name: str) -> re.Pattern[str]:

@@ -4,6 +4,8 @@ Some tables hold a whole story on one line. A line that is all note is left to t
 """
 
 import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 from fanstyle.cleaning.draft import ChapterDraft, Draft, Removal
@@ -14,7 +16,7 @@ from fanstyle.cleaning.notes.markers import (
     kind_of_note,
     opens_with_marker,
 )
-from fanstyle.cleaning.notes.sentences import Sentences, sentence_starts
+from fanstyle.cleaning.notes.sentences import Sentences
 
 _SIGNS = re.compile(r"/[NA]|(?:AN|NDA|otes?|laimer|utora?|uteure?) ?:")
 _LATER_MARKER = re.compile(
@@ -24,57 +26,103 @@ _LATER_MARKER = re.compile(
 _OPEN_BRACKET = re.compile(rf"[(\[{{（【][\s*_-]{{0,3}}(?:{BRACKETED_MARKER})", re.IGNORECASE | re.VERBOSE)
 _SHOP_TALK = re.compile(
     r"review|chap|cap[ií]t|kapitel|fic\b|fanfic|one-?shot|updat|enjoy|reading|read\b|comment|coment|kudos|own\b"
-    r"|rights|belong|pertene|pertenc|appart|gehör|leer|lecture|lesen|глав|отзыв"
+    r"|rights|belong|pertene|pertenc|appart|gehör|beta\b|r&r|leer|lecture|lesen|глав|отзыв"
+)
+# A note without a full stop ends where a sentence plainly begins.
+_RUN_ON = re.compile(
+    r"[^.!?]{10,300}?[a-z)] (?=(?:The|He|She|It|They|There|When) [a-z]|[\"“][A-Z][^\"”]*[,.!?][\"”])"
 )
 _OUTER = 200  # characters at either end of a chapter
 _MOST_MARKERS = 100
 _SURE = 2.0  # log-odds
-# How clearly the rest of a line must read as story: if the chapter has little else, and otherwise.
-_ALONE, _AMONG_OTHERS = 0.0, -1.5
+# How clearly the rest of a line must read as story: if the chapter has little else, in its middle, at an end.
+_ALONE, _IN_MIDDLE, _AT_END = 0.0, -1.0, -1.5
+_END_LINES = 4
 
 
-def mark(draft: Draft) -> None:
-    for chapter in draft.chapters:
-        if not chapter.standing:
-            continue
-        first, last = next(iter(chapter.standing)), next(reversed(chapter.standing))
-        numbers = {n for n, text in chapter.standing.items() if ":" in text or "/" in text or "(" in text}
-        for number in sorted({*numbers, *chapter.marked_lines(), first, last}):
-            chapter.remove_parts(number, _notes(draft, chapter, number, number == first, number == last))
+@dataclass(frozen=True)
+class _Suspect:
+    """A line that may hold both a note and story."""
+
+    draft: Draft
+    chapter: ChapterDraft
+    number: int
+    line: str
+    markers: list[int]  # where later notes announce themselves
+    is_marked: bool
+    may_open: bool
+    may_close: bool
+    most_odds: float  # of the part that is to stay
+    is_closed: bool
+
+    @property
+    def breaks(self) -> list[int]:
+        run_on = self.is_marked and _RUN_ON.match(self.line)
+        return [*self.markers, run_on.end()] if run_on else self.markers
 
 
-def _notes(draft: Draft, chapter: ChapterDraft, number: int, is_first: bool, is_last: bool) -> list[Removal]:
-    line = chapter.blanked(number)
-    is_marked = opens_with_marker(line.lstrip())
-    markers = _later_markers(line)
-    may_open = is_marked or (is_first and _SHOP_TALK.search(line[:_OUTER].lower()))
-    may_close = is_last and _SHOP_TALK.search(line[-_OUTER:].lower())
-    if not (markers or may_open or may_close):
+def mark_all(drafts: Sequence[Draft]) -> None:
+    suspects = [one for draft in drafts for chapter in draft.chapters for one in _suspects(draft, chapter)]
+    if suspects:
+        divided = Sentences.of([(one.line, one.breaks) for one in suspects], drafts[0].model)
+        for one, sentences in zip(suspects, divided, strict=True):
+            one.chapter.remove_parts(one.number, _notes(one, sentences))
+
+
+def _suspects(draft: Draft, chapter: ChapterDraft) -> Iterator[_Suspect]:
+    if not chapter.standing:
+        return
+    first, last = next(iter(chapter.standing)), next(reversed(chapter.standing))
+    numbers = {number for sign in ":/(" for number in chapter.lines_with(sign)}
+    for number in sorted({*numbers, *chapter.marked_lines(), first, last}):
+        line = chapter.blanked(number)
+        is_marked, markers = opens_with_marker(line.lstrip()), _later_markers(line)
+        may_open = is_marked or (number == first and bool(_SHOP_TALK.search(line[:_OUTER].lower())))
+        may_close = number == last and bool(_SHOP_TALK.search(line[-_OUTER:].lower()))
+        if markers or may_open or may_close:
+            is_alone = 2 * len(chapter.standing[number]) > sum(map(len, chapter.standing.values()))
+            is_closed = not is_alone and _break_follows(chapter, number)
+            among_others = _IN_MIDDLE if first + _END_LINES <= number <= last - _END_LINES else _AT_END
+            most_odds = _ALONE if is_alone else among_others
+            if markers or not (may_open and is_closed):
+                yield _Suspect(
+                    draft,
+                    chapter,
+                    number,
+                    line,
+                    markers,
+                    is_marked,
+                    may_open,
+                    may_close,
+                    most_odds,
+                    is_closed,
+                )
+
+
+def _notes(suspect: _Suspect, sentences: Sentences) -> list[Removal]:
+    draft, markers = suspect.draft, suspect.markers
+    if len(sentences.texts) == 1:
         return []
-    is_alone = 2 * len(chapter.standing[number]) > sum(map(len, chapter.standing.values()))
-    is_closed = not is_alone and _break_follows(chapter, number)
-    if not markers and ((may_open and is_closed) or len(sentence_starts(line)) == 1):
-        return []
-
-    sentences = Sentences(line, draft.model, markers)
-    count, most_odds = len(sentences.texts), _ALONE if is_alone else _AMONG_OTHERS
+    count, most_odds = len(sentences.texts), suspect.most_odds
     openings = {sentences.bounds.index(start) for start in markers}
-    if is_marked or (may_open and _is_note(draft, sentences, range(min(2, count - 1)))):
+    if suspect.is_marked or (suspect.may_open and _is_note(draft, sentences, range(min(2, count - 1)))):
         openings.add(0)
     end = count  # of what precedes a closing note without a marker
-    if may_close and not markers and _is_note(draft, sentences, range(max(1, count - 2), count)):
+    if suspect.may_close and not markers and _is_note(draft, sentences, range(max(1, count - 2), count)):
         end -= sentences.note_length(range(count - 1, 0, -1))
         if not openings and not sentences.is_story(range(end - 1, -1, -1), most_odds):
             return []
     spans = [(end, count)] if end < count else []
     for start, limit in pairwise([*sorted(openings), end]):
         stop = start + sentences.note_length(range(start, limit))
-        resumes = not (is_closed and limit == count) and sentences.is_story(range(stop, limit), most_odds)
+        resumes = not (suspect.is_closed and limit == count) and sentences.is_story(
+            range(stop, limit), most_odds
+        )
         spans.append((start, stop if resumes else limit))
     if sum(stop - start for start, stop in spans) == count:
         return []
     offsets = [(sentences.bounds[start], sentences.bounds[stop]) for start, stop in spans]
-    return [Removal(start, stop, kind_of_note(line[start:stop])) for start, stop in offsets]
+    return [Removal(start, stop, kind_of_note(suspect.line[start:stop])) for start, stop in offsets]
 
 
 def _break_follows(chapter: ChapterDraft, number: int) -> bool:

@@ -13,6 +13,7 @@ from fanstyle.cleaning.training.labelled import LEAKING_LABELS, LabelledChapter
 _SEPARATOR = "* * *"
 _BODY_PARAGRAPHS = 45
 _PASSAGES_IN_BLOCK = (1, 1, 1, 1, 1, 1, 2, 2, 3, 5)
+_LOOKALIKE_SHARE = 0.15  # of the ends of stories get an invented passage that looks like a note
 _KNOWN_SHARES = (0.1, 0.25, 0.5)  # of the words of a language of which the model has seen little
 _ENGLISH = ("the", "and", "of", "that", "with", "it", "for")  # the cues by which the model knows English
 _WORD = re.compile(r"(?<![\w/])[A-Za-z']++(?![/:])")  # but no marker such as "A/N" or "Disclaimer:"
@@ -57,9 +58,9 @@ def recombine(
         source, body = rng.choice(bodies)
         start = rng.randrange(max(1, len(body) - 8))
         story = body[start : start + rng.randint(8, _BODY_PARAGRAPHS)]
-        if openings and rng.random() < 0.08:
+        if openings and rng.random() < _LOOKALIKE_SHARE:
             story = rng.choice(openings).lines + story
-        if openings and rng.random() < 0.08:
+        if openings and rng.random() < _LOOKALIKE_SHARE:
             story = story + rng.choice(openings).lines
         if rng.random() < 0.15:  # a short first or last scene is no note
             story.insert(rng.choice((1, 2, 3, -1, -2, -3)), (_SEPARATOR, "separator"))

@@ -19,18 +19,20 @@ from fanstyle.cleaning.passes import BEFORE_MODEL, run_passes
 from fanstyle.cleaning.training.augmentation import Passage, disguise, excerpt, invented_passages, recombine
 from fanstyle.cleaning.training.evaluation import Score, Tally, scores, tally
 from fanstyle.cleaning.training.labelled import LEAKING_LABELS, LabelledChapter, read_labelled
+from fanstyle.cleaning.training.marked import marked_chapters
 from fanstyle.cleaning.word_hashes import Floats, Mask
 from fanstyle.core.digests import digest, seeded
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.progress import progress
+from fanstyle.core.storage.workspace import Workspace
 
 FOLDS = 5
 
 _FOLD_SEED = 0
 _CHAPTERS_AT_ONCE = 32
-_RECOMBINED = 160  # chapters in each fold
-_RECOMBINED_WEIGHT = 0.25
-_WORDING_C = 30.0
+_RECOMBINED = 320  # chapters in each fold
+_RECOMBINED_WEIGHT = 0.2
+_WORDING_C = 20.0
 _PENALTY = 3.0
 _PROSE_PARAGRAPHS = 6  # of each text of prose, for the prose filter's n-grams
 _PROSE_WEIGHT = 0.25
@@ -38,18 +40,23 @@ _FILTER_C = 0.1
 _FILTER_THRESHOLD = 0.1  # low, so that the prose filter sees more false blocks than it will meet
 _THRESHOLDS = np.arange(1, 11) / 20
 # Shares of note words left, of story words lost, and of chapters with a leak, that count as equally bad.
-_TOLERATED = np.array([0.04, 0.006, 0.06])
+_TOLERATED = np.array([0.03, 0.006, 0.04])
 
 
-def train(paths: Sequence[Path], model_path: Path) -> list[Score]:
+def train(sources: Sequence[Path | Workspace], model_path: Path) -> list[Score]:
     """Write a model fitted to all the chapters, and return the cross-validated scores."""
+    paths = [source for source in sources if isinstance(source, Path)]
     if model_path.is_dir() or model_path.resolve() in {path.resolve() for path in paths}:
         raise FanstyleError(f"The model would overwrite {model_path}. Name a new file with --model.")
     if model_path.exists() and not is_model_file(model_path):
         raise FanstyleError(
             f"{model_path} is no note model, and would be lost. Name a new file with --model."
         )
-    chapters = [chapter for path in paths for chapter in read_labelled(path)]
+    chapters = [
+        chapter
+        for one in sources
+        for chapter in (read_labelled(one) if isinstance(one, Path) else marked_chapters(one))
+    ]
     validated = cross_validate(chapters)
     with progress("Training"):
         model = fit(chapters)
@@ -122,6 +129,7 @@ def fit(texts: Sequence[LabelledChapter]) -> NoteModel:
         made += [disguise(one, rng) for one in made[::4]] + [
             disguise(excerpt(one, rng), rng) for one in made[1::2]
         ]
+        made += [excerpt(one, rng) for one in made[2:_RECOMBINED:8]]
         for some, weight in ((real, 1.0), (made, _RECOMBINED_WEIGHT)):
             examples += _examples(some, model, weight)
         unseen = [one for one, its in zip(prose, prose_folds, strict=True) if its == fold]
@@ -178,8 +186,12 @@ class _Paragraphs:
         regression = LogisticRegression(
             C=_WORDING_C, solver="liblinear", dual=True, tol=0.01, max_iter=1000, random_state=0
         )
-        regression.fit(self._ngrams[seen], outcome[seen])
-        weights = np.rint(regression.coef_[0] / WORDING_UNIT) * WORDING_UNIT
+        ngrams, outcome = self._ngrams[seen], outcome[seen]
+        # N-grams that tell the two kinds apart are penalised less (Wang and Manning 2012).
+        within, without = (ngrams[side].getnnz(0) + 1.0 for side in (outcome, ~outcome))
+        scales = np.sqrt(np.abs(np.log(within / within.sum() * without.sum() / without)) + 0.25)
+        regression.fit(ngrams @ sparse.diags(scales), outcome)
+        weights = np.rint(regression.coef_[0] * scales / WORDING_UNIT) * WORDING_UNIT
         return NgramWeights(weights, round(float(regression.intercept_[0]), 3))
 
 

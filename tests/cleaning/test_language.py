@@ -1,5 +1,9 @@
-import pytest
+from pathlib import Path
 
+import pytest
+from langdetect.detector_factory import PROFILES_DIRECTORY, DetectorFactory
+
+from fanstyle.cleaning import language
 from fanstyle.cleaning.language import detect_language
 from fanstyle.cleaning.training.augmentation import invented_passages
 
@@ -32,3 +36,22 @@ def test_a_script_that_detection_lacks_is_undetermined_unless_its_language_is_st
 def test_a_stated_language_is_not_taken_for_its_relative():
     assert detect_language("The lassie wis readin her book in the gairden aw the day. " * 9, "sco") == "sco"
     assert detect_language("A rapaza estaba lendo un libro no xardín da súa nai. " * 9, "gl") == "gl"
+
+
+def test_the_quick_detector_gives_langdetects_probabilities():
+    factory = DetectorFactory()
+    factory.load_json_profile(
+        [path.read_text("utf-8") for path in sorted(Path(PROFILES_DIRECTORY).iterdir())]
+    )
+    factory.set_seed(0)
+    for text in (
+        "it wasn't  the end, she said",
+        "no sé qué decirte ",
+        "de man is in de tuin",
+        "він пішов додому",
+    ):
+        ours, theirs = language._Detector(language._profiles()), factory.create()
+        for detector in (ours, theirs):
+            detector.append(text)
+            detector.detect()
+        assert ours.langprob == pytest.approx(theirs.langprob)

@@ -1,4 +1,4 @@
-"""The speed and memory of `clean`, against pyarrow reading and rewriting the same shards."""
+"""The speed and memory of `fanstyle clean` as a whole process, against pyarrow rewriting the same shards."""
 
 import argparse
 import shutil
@@ -21,13 +21,6 @@ from tests.cleaning.hostile import HOSTILE
 from tests.speed.measuring import cpu_seconds, run_python, show
 
 STORY_WORDS = 8000  # on average, in one to five chapters
-CLEAN = """
-import sys
-from fanstyle.cleaning.options import CleanOptions
-from fanstyle.cleaning.run import clean_workspace
-from fanstyle.core.storage.workspace import Workspace
-clean_workspace(Workspace(sys.argv[1]), CleanOptions(), int(sys.argv[2]))
-"""
 LOOP = """
 import os, sys
 child = sys.argv[1] == "2" and os.fork()
@@ -84,7 +77,7 @@ def story(story_id, chapters):
 def clean(workspace, workers, *, afresh=True):
     if afresh:
         shutil.rmtree(workspace.clean, ignore_errors=True)
-    return run_python("-c", CLEAN, workspace.root, workers)
+    return run_python("-m", "fanstyle", "clean", "--data", workspace.root, "--workers", workers)
 
 
 def rewrite(workspace):
@@ -103,9 +96,10 @@ def measure_corpus(workspace, small, large):
     stories.add_to(workspace, small)
     baseline = cpu_seconds(lambda: rewrite(workspace))
     one, two = clean(workspace, 1), clean(workspace, 2)
+    assert words_in(workspace) > 0.9 * small, "the stories were dropped, so nothing was measured"
     size = f"{small / 1e6:g}M words"
     show(f"clean, {size}: million words a CPU second", words_in(workspace) / one.cpu_seconds / 1e6)
-    show(f"clean, {size}: CPU time over pyarrow's", one.cpu_seconds / baseline, at_most=60)
+    show(f"clean, {size}: CPU time over pyarrow's", one.cpu_seconds / baseline, at_most=15)
     show(f"clean, {size}: two workers' speed over one's", one.wall_seconds / two.wall_seconds, at_least=1.7)
     alone, halved = run_python("-c", LOOP, 1, 600), run_python("-c", LOOP, 2, 300)
     show(
@@ -118,7 +112,7 @@ def measure_corpus(workspace, small, large):
     show(
         f"clean, {size}: CPU time over pyarrow's",
         first.cpu_seconds / cpu_seconds(lambda: rewrite(workspace), 1),
-        at_most=60,
+        at_most=15,
     )
     show(f"clean, {size}: MiB of the largest process", first.peak_mib, at_most=1024)
     stories.add_to(workspace, large / 100)

@@ -78,7 +78,11 @@ def evaluate_cleaner(
 
 
 def train_cleaner(labelled: PathLike | Iterable[PathLike], model: PathLike) -> list[Score]:
-    """Fit the note model to labelled chapters, write it to `model`, and return its cross-validated scores."""
+    """Fit the note model to labelled chapters, write it to `model`, and return its cross-validated scores.
+
+    A folder among `labelled` is a workspace, whose marked notes serve as labels.
+    """
     from fanstyle.cleaning.training.fit import train
 
-    return train([path_of(path) for path in listed(labelled)], path_of(model))
+    paths = map(path_of, listed(labelled))
+    return train([open_for_reading(path) if path.is_dir() else path for path in paths], path_of(model))

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from fanstyle.cleaning.run import Cleaned
     from fanstyle.cleaning.training.evaluation import Score
 
+_CONTEXT = 60  # characters on each side of a removal
+
 
 def clean(
     data: flags.Data = None,
@@ -33,21 +35,27 @@ def clean(
     workers: flags.Workers = None,
     scheduler: flags.Scheduler = None,
     show: Annotated[
-        str | None, Option(metavar="STORY", help="Only show a story with its removals marked.")
+        str | None, Option(metavar="STORY", help="Only show what was removed from a story.")
     ] = None,
+    full: Annotated[bool, Option("--full", help="With --show, print the whole story.")] = False,
     evaluate: Annotated[
         Path | None, Option(metavar="FILE", help="Only score the cleaner on labelled chapters.")
     ] = None,
     train: Annotated[
         list[Path] | None,
-        Option(metavar="FILE", help="Only train a --model on labelled chapters. Repeatable."),
+        Option(
+            metavar="FILE",
+            help="Only train a --model on labelled chapters, or on a workspace's marked notes. Repeatable.",
+        ),
     ] = None,
 ) -> None:
     """Remove notes, disclaimers, names and crossovers. The raw text stays."""
     if sum(mode is not None for mode in (show, evaluate, train)) > 1:
         raise FanstyleError("--show, --evaluate and --train are separate jobs. Give one of them.")
+    if full and show is None:
+        raise FanstyleError("--full belongs to --show STORY. Name the story.")
     if show is not None:
-        _print_marked(fanstyle.show_cleaning(show, data=data))
+        _print_marked(fanstyle.show_cleaning(show, data=data), full)
     elif evaluate:
         _print_scores(fanstyle.evaluate_cleaner(evaluate, threshold=threshold, model=model))
     elif train:
@@ -79,15 +87,28 @@ def print_cleaned(cleaned: Cleaned) -> None:
     )
 
 
-def _print_marked(chapters: list[MarkedChapter]) -> None:
+def _print_marked(chapters: list[MarkedChapter], full: bool) -> None:
     if chapters and chapters[0].dropped:
         say(f"This story is dropped: {chapters[0].dropped}")
     for chapter in chapters:
         say(f"\n=== Chapter {chapter.chapter}" + "".join(f", flagged {flag}" for flag in chapter.flags))
-        for text, reason in chapter.pieces():
-            shown = printable(f"[-{reason}: {text}-]" if reason else text)
+        if not (full or chapter.removals):
+            say("Nothing was removed.")
+            continue
+        pieces = chapter.pieces()
+        for index, (text, reason) in enumerate(pieces):
+            kept = text if full else _shortened(text, index > 0, index < len(pieces) - 1)
+            shown = printable(f"[-{reason}: {text}-]" if reason else kept)
             sys.stdout.write(typer.style(shown, fg="red") if reason and sys.stdout.isatty() else shown)
         say("")
+
+
+def _shortened(text: str, follows_removal: bool, precedes_removal: bool) -> str:
+    if len(text) <= 3 * _CONTEXT:
+        return text
+    head = text[:_CONTEXT].rsplit(" ", 1)[0] if follows_removal else ""
+    tail = text[-_CONTEXT:].split(" ", 1)[-1] if precedes_removal else ""
+    return f"{head} [... {len(text) - len(head) - len(tail):,} characters ...] {tail}".strip(" ")
 
 
 def _print_scores(scores: list[Score]) -> None:

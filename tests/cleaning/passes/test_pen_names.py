@@ -100,3 +100,35 @@ def test_any_fandom_tag_can_name_a_character():
 def test_kept_notes_lose_the_name_alone():
     (chapter,) = cleaned(story(around("Hi, Amber Otter here!"), author="Amber Otter"), keep_notes=True)
     assert chapter.text.splitlines() == around("Hi, here!")
+
+
+@pytest.mark.parametrize(
+    ("author", "line"),
+    [
+        ("Fern", "It's me, Fern, your author!"),
+        ("Linnet", "Find me on tumblr, I'm Linnet there as well."),
+        ("xX_Pale.Moth_Xx", "Hey, it's Pale Moth again!"),
+        ("Renée Lark", "Hey, it's Renee Lark again!"),
+        ("Tea & Thorns", "Hey, it's Tea and Thorns again!"),
+        ("Tea & Thorns", "Hey, it's Tea & Thorns again!"),
+        ("The Idle Crow", "Idle Crow says: go to bed."),
+        ("青い鳥", "こんにちは、青い鳥です！"),
+    ],
+)
+def test_the_name_goes_as_its_author_varies_it(author, line):
+    left = "".join(kept(around(line), author=author))
+    assert not any(word in left for word in ("Fern", "Linnet", "Moth", "Lark", "Thorns", "Crow", "青い鳥"))
+
+
+@pytest.mark.parametrize(
+    ("author", "line"),
+    [
+        ("Ivy", "Where is Ivy?"),
+        ("Autumn", "It's Autumn again, and the lanes are flooded."),
+        ("Robin Hood", "My name is Robin Hood."),
+        ("Hope", "I'm Hope, and I am twelve years old."),
+        ("San Remo", "San Remo, at last."),
+    ],
+)
+def test_a_name_of_ordinary_words_stays_if_nothing_points_to_the_author(author, line):
+    assert kept(around(line), author=author) == around(line)

@@ -163,3 +163,65 @@ def test_a_model_file_without_a_filter_takes_the_shipped_one(tmp_path):
     del content["screen"]
     (tmp_path / "released.json").write_text(json.dumps(content))
     assert load_model(tmp_path / "released.json").prose_filter.weights == load_model().prose_filter.weights
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [
+            "I adored this novel and read it in a night. The characters are great and the plot twist got me.",
+            "The second half is slow, and the hero is dull.",
+            "Roll on the sequel. Hope you enjoy it too!",
+        ],
+        [
+            "Hi everyone, sorry for the long post, I am new here.",
+            "My tomatoes keep splitting. I water them every evening and feed them once a week.",
+            "Let me know what you think. Thanks for reading!",
+        ],
+    ],
+    ids=["review", "forum"],
+)
+def test_a_short_text_that_addresses_readers_does_not_vanish(lines):
+    assert lines[1] in kept(lines, source="table")
+
+
+@pytest.mark.parametrize(
+    "note", ["Disclaimer: I don't own Towers.", "A/N: Just a tiny thing, please review!"]
+)
+@pytest.mark.parametrize(
+    "text",
+    [
+        ["Frost on the window", "one crow in the empty field", "the kettle goes cold"],
+        ["I miss you. I know that I should not say so, but I do, and I am sorry."],
+    ],
+    ids=["haiku", "drabble"],
+)
+def test_a_short_text_under_a_note_stays(note, text):
+    assert kept([note, *text]) == text
+
+
+def test_an_announcement_still_vanishes():
+    lines = ["Sorry guys, this is not an update.", "This story is on hiatus. Thanks for all the reviews!"]
+    assert kept(lines) == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Thanks a lot, he thought.",
+        "Chapter and verse, she knew the lot.",
+        "Day two was worse.",
+        "I don't own a bicycle, so I took the tram.",
+        "The orchard belongs to my uncle, and I own none of it.",
+    ],
+)
+def test_a_first_sentence_that_resembles_a_note_stays(line):
+    assert kept([line, *BODY]) == [line, *BODY]
+
+
+@pytest.mark.parametrize(
+    "note", ["A/N: sorry this is so late lol", "I do not own Salt Road, Ada Quill does."]
+)
+def test_a_note_on_the_only_line_takes_no_story(note):
+    story_line = " ".join([BODY[6], *BODY[:6]])
+    assert kept([f"{note} {story_line}"]) == [story_line]

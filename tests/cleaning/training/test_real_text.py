@@ -5,7 +5,7 @@ import pytest
 
 from fanstyle.cleaning.notes.model import load_model
 from fanstyle.cleaning.training.evaluation import scores, tally
-from fanstyle.cleaning.training.fit import fit
+from fanstyle.cleaning.training.fit import fit, folds_by_author
 from fanstyle.cleaning.training.labelled import read_labelled
 from tests.cleaning.samples import cleaned, story
 from tests.cleaning.training_prose import is_held_out, write_prose
@@ -30,6 +30,21 @@ def test_the_passes_remove_the_notes_that_the_model_was_trained_on(shared_data):
     assert overall.notes_removed >= 0.97
     assert overall.story_lost <= 0.003
     assert overall.leak_free >= 0.96
+
+
+def test_the_floors_hold_for_authors_that_the_model_has_not_seen(shared_data):
+    """Two folds are quick, but each learns from half of the chapters. The prose filter is the shipped one."""
+    chapters = read_labelled(shared_data / "cleaning" / "chapters.jsonl")
+    halves = [[], []]
+    for chapter, fold in zip(chapters, folds_by_author(chapters), strict=True):
+        halves[fold % 2].append(chapter)
+    models = map(fit, reversed(halves))
+    overall = scores([tally(one, model) for half, model in zip(halves, models, strict=True) for one in half])[
+        0
+    ]
+    assert overall.notes_removed >= 0.95, overall
+    assert overall.story_lost <= 0.004, overall
+    assert overall.leak_free >= 0.95, overall
 
 
 def test_news_by_other_writers_comes_through(shared_data):
