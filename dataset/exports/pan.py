@@ -1,4 +1,4 @@
-"""The folders of PAN's cross-domain attribution tasks: a problem for each test of each instance."""
+"""PAN's formats: an attribution problem for each test of each instance, and files of pairs to verify."""
 
 import json
 from collections import Counter
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.progress import progress
-from fanstyle.core.records.instances import TEST_SPLITS, Instance
+from fanstyle.core.records.instances import TEST_SPLITS, Instance, pairs_of
 from fanstyle.core.storage.files import Row
 from fanstyle.dataset.corpus.texts import text_hash
 
@@ -16,14 +16,26 @@ _PAN_LANGUAGES = {"es": "sp"}
 
 def export_pan(instances: Sequence[Instance], folder: Path) -> None:
     """PAN has no validation split, and no problem whose target is the fandom."""
+    paired = [instance for instance in instances if instance.design.is_verification]
     tests = [
         (instance, test)
         for instance in instances
         for test, split in TEST_SPLITS.items()
-        if instance.has(split) and instance.manifest.target == "author"
+        if instance.has(split)
+        and instance.manifest.target == "author"
+        and not instance.design.is_verification
     ]
-    if not tests:
+    if not (tests or paired):
         raise FanstyleError("A probe is no attribution problem, so PAN's format cannot hold it.")
+    for instance in paired:
+        for name, split in ({"train": "train"} | TEST_SPLITS).items():
+            if instance.has(split):
+                _write_pairs(folder, f"{instance.place}/{name}", instance.rows(split))
+    if tests:
+        _write_collection(folder, tests)
+
+
+def _write_collection(folder: Path, tests: list[tuple[Instance, str]]) -> None:
     collection = []
     with progress("Exporting", len(tests)) as bar:
         for number, (instance, test) in enumerate(tests, start=1):
@@ -68,6 +80,24 @@ def _write_problem(folder: Path, instance: Instance, unknown: list[Row]) -> None
     _write_json(folder / "problem-info.json", {"unknown-folder": "unknown", "candidate-authors": authors})
     _write_json(folder / "ground-truth.json", {"ground_truth": truth})
     _write_json(folder / "fandom-info.json", fandoms)
+
+
+def _write_pairs(folder: Path, place: str, rows: list[Row]) -> None:
+    """A pair's id is its place and its number, by which `score` finds it again."""
+    (folder / place).mkdir(parents=True)
+    with (
+        (folder / place / "pairs.jsonl").open("wb") as pairs,
+        (folder / place / "truth.jsonl").open("wb") as truth,
+    ):
+        for number, pair in enumerate(pairs_of(rows)):
+            authors, fandoms, texts = ([row[name] for row in pair] for name in ("author", "fandom", "text"))
+            pair_id = f"{place}/{number}"
+            pairs.write(_line({"id": pair_id, "fandoms": fandoms, "pair": texts}))
+            truth.write(_line({"id": pair_id, "same": authors[0] == authors[1], "authors": authors}))
+
+
+def _line(content: Row) -> bytes:
+    return json.dumps(content).encode() + b"\n"
 
 
 def _write(path: Path, text: str) -> None:

@@ -136,7 +136,11 @@ def _rewrite(background: Background, stories: set[str], erased: set[str]) -> Non
     rows: list[Row] = [row for row in read_rows(background.path) if row["story"] not in stories]
     authors = {row["author"] for row in rows}
     served = {
-        place: replace(entry, excludes=[author for author in entry.excludes if author in authors])
+        place: replace(
+            entry,
+            excludes=[author for author in entry.excludes if author in authors],
+            copies=entry.copies and [story for story in entry.copies if story not in stories],
+        )
         for place, entry in background.manifest.instances.items()
         if place not in erased
     }

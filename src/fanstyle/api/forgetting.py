@@ -35,6 +35,7 @@ def forget(
     erased = Erased(0, (), ())
     with changing(Workspace.open(data)) as workspace:
         if author_names or story_names:
+            workspace.refuse_export()
             require_sound_raw(workspace)
             forgotten, namesakes = identify(
                 workspace, author_names, story_names, accounts_behind(workspace, author_names)

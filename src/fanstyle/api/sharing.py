@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import logging
+import os
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,11 +15,13 @@ from fanstyle.api.arguments import PathLike, listed, path_of
 from fanstyle.api.writing import (
     catch_up,
     changing,
+    is_forgetting,
     refresh_database,
     set_outdated_results_aside,
     settle_results,
 )
 from fanstyle.core.errors import FanstyleError
+from fanstyle.core.records.background import Background
 from fanstyle.core.records.instances import Instance, open_splits, require_instances
 from fanstyle.core.storage.export_log import record_export
 from fanstyle.core.storage.files import replacing, sole_writer
@@ -52,12 +57,16 @@ def export(
 ) -> Exported:
     """Write the splits to `out`: a new folder for `parquet` and `pan`, a new file for `manifest`.
 
+    `parquet` also holds the background and the systems' settings, so `benchmark` runs on it.
     `database` is a new DuckDB file with the corpus's counts and the results, and no text, name or site id.
     """
     if format not in ("parquet", "pan", "manifest", "database"):
         raise FanstyleError(f"--format must be parquet, pan, manifest or database, and is {format!r}.")
-    path = path_of(out).resolve()
-    with changing(Workspace.open(data)) as workspace:
+    path, workspace = path_of(out).resolve(), Workspace.open(data)
+    # Splits can be read without the lock, unless text in them is waiting to be erased.
+    is_locked = os.access(workspace.root, os.W_OK) or format == "database" or is_forgetting(workspace)
+    with changing(workspace) if is_locked else nullcontext():
+        state = workspace.state()
         instances = [] if format == "database" else _exportable(workspace, listed(experiments))
         is_empty_folder = path.is_dir() and not any(path.iterdir()) and path != Path.cwd()
         if path.exists() and not (is_empty_folder and format in ("parquet", "pan")):
@@ -68,7 +77,9 @@ def export(
             if format == "database":
                 _export_database(workspace, listed(experiments), draft)
             else:
-                _export_splits(workspace, instances, format, draft, path)
+                _export_splits(workspace, instances, format, draft, path, is_logged=is_locked)
+            if not is_locked and workspace.state() != state:
+                raise FanstyleError(f"Another command changed {workspace.root} meanwhile. Export again.")
     return Exported(path, len(instances))
 
 
@@ -83,7 +94,7 @@ def _export_database(workspace: Workspace, experiments: Sequence[str], draft: Pa
 
 
 def _export_splits(
-    workspace: Workspace, instances: list[Instance], format: str, draft: Path, path: Path
+    workspace: Workspace, instances: list[Instance], format: str, draft: Path, path: Path, *, is_logged: bool
 ) -> None:
     from fanstyle.dataset.exports.hugging_face import export_parquet
     from fanstyle.dataset.exports.manifest import export_manifest
@@ -96,14 +107,30 @@ def _export_splits(
     if format == "manifest":
         export_manifest(workspace, instances, draft)
         return
-    if workspace.key_file.exists():  # or only the splits are here, and there is nothing to forget
+    backgrounds = _exportable_backgrounds(workspace, instances) if format == "parquet" else []
+    if not is_logged:
+        log.warning("%s is read-only, so a later `forget` there cannot name this export.", workspace.root)
+    elif workspace.key_file.exists():  # or only the splits are here, and there is nothing to forget
         holdings, rows_of = Holdings(workspace), rows_in_pan if format == "pan" else Instance.all_rows
-        held = (holdings.find(rows_of(one), one.manifest.stories).values() for one in instances)
-        record_export(workspace, path, {story.story_id for stories in held for story in stories})
+        held = chain(
+            (holdings.find(rows_of(one), one.manifest.stories) for one in instances),
+            (holdings.find(one.rows(), {}) for one in backgrounds),
+        )
+        record_export(workspace, path, {story.story_id for stories in held for story in stories.values()})
     if format == "pan":
         export_pan(instances, draft)
     else:
-        export_parquet(workspace, instances, draft)
+        export_parquet(workspace, instances, backgrounds, draft)
+
+
+def _exportable_backgrounds(workspace: Workspace, instances: list[Instance]) -> list[Background]:
+    from fanstyle.dataset.exports.recipe import backgrounds_of
+
+    backgrounds, staleness = list(backgrounds_of(workspace, instances)), Staleness(workspace)
+    for background in backgrounds:
+        if staleness.of_background(background.path.with_suffix(".json")):
+            raise FanstyleError(staleness.cause(str(background.path)))
+    return backgrounds
 
 
 def _exportable(workspace: Workspace, experiments: Sequence[str]) -> list[Instance]:

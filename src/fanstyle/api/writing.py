@@ -24,7 +24,7 @@ def workspace_for(data: Folder, scheduler: str | None) -> Workspace:
 def changing(workspace: Workspace) -> Iterator[Workspace]:
     """Lock an existing workspace for a command that writes, and first finish an interrupted `forget`."""
     with workspace.locked():
-        if _is_forgetting(workspace):
+        if is_forgetting(workspace):
             from fanstyle.api.erasure import finish_forgetting
 
             log.warning("A `forget` was cut short, and is finished first.")
@@ -34,18 +34,18 @@ def changing(workspace: Workspace) -> Iterator[Workspace]:
 
 def catch_up(workspace: Workspace) -> None:
     """Finish an interrupted `forget`, for a command that only reads or that takes the lock by itself."""
-    if _is_forgetting(workspace):
+    if is_forgetting(workspace):
         with changing(workspace):
             pass
 
 
-def _is_forgetting(workspace: Workspace) -> bool:
+def is_forgetting(workspace: Workspace) -> bool:
     return workspace.state_file.is_file() and bool(workspace.state().get("forgetting"))
 
 
 def refresh_database(workspace: Workspace) -> None:
     """Bring corpus.duckdb up to date. A machine that only runs benchmarks need not have DuckDB."""
-    if find_spec("duckdb"):
+    if not workspace.is_export and find_spec("duckdb"):
         from fanstyle.dataset.corpus import catalog
 
         catalog.refresh_database(workspace)

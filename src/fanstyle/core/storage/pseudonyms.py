@@ -1,6 +1,7 @@
 """Keyed pseudonyms. A plain hash of a public account number could be undone by trying every number."""
 
 import hmac
+import re
 import secrets
 
 from fanstyle.core.digests import digest
@@ -10,6 +11,7 @@ from fanstyle.core.storage.workspace import Workspace
 
 _KEY_BYTES = 32
 _DIGITS = 20  # 80 bits: among ten million names, two are alike in one corpus of 10^10
+PSEUDONYM = re.compile(rf"[as]_[0-9a-f]{{{_DIGITS}}}")
 
 
 def load_key(workspace: Workspace) -> bytes:

@@ -49,6 +49,7 @@ def clean_shards(workspace: Workspace) -> list[Path]:
 def require_stories(workspace: Workspace) -> None:
     from fanstyle.core.storage.inventory import require_sound_raw
 
+    workspace.refuse_export()
     require_sound_raw(workspace)
     if not raw_shards(workspace):
         raise FanstyleError(

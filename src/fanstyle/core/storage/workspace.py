@@ -13,34 +13,42 @@ from typing import Any, Literal
 
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.storage.files import Row, discard, sole_writer, write_json
-from fanstyle.core.storage.report_files import discard_tables
+from fanstyle.core.storage.report_files import discard_figures, discard_tables
 from fanstyle.core.storage.state import read_state
 from fanstyle.core.storage.versions import FORMAT_VERSION
 
 Folder = str | os.PathLike[str] | None
 Origin = Literal["real", "practice"]
 
+EXPORT_RECORD = "fanstyle-export.json"
+DATA_CARD = "README.md"
+_FIRST_DATA_CARD = b"pretty_name: Cross-domain authorship attribution"  # format 1 wrote no record
+_CACHED = ("held.json", "skipped.txt", "checkpoints", "invariant", "token-vectors", "embeddings", "systems")
+
 log = logging.getLogger(__name__)
 
 
 class Workspace:
-    """The places and the recorded state of one workspace."""
+    """The places and the recorded state of one workspace. An export is one that has splits and no corpus."""
 
     def __init__(self, data: Folder = None) -> None:
         self.root = Path(data or os.environ.get("FANSTYLE_DATA") or "data").expanduser()
-        self.state_file = self.root / "workspace.json"
+        self.is_export = _is_export(self.root)
+        self.state_file = self.root / (EXPORT_RECORD if self.is_export else "workspace.json")
         self.inventory = self.root / "shards.jsonl"
         self.key_file = self.root / "pseudonym.key"
         self.database = self.root / "corpus.duckdb"
         self.raw = self.root / "raw"
         self.clean = self.root / "clean"
-        self.splits = self.root / "splits"
+        self.splits = self.root if self.is_export else self.root / "splits"
         self.results = self.root / "results"
         self.report = self.results / "report.html"
         self.tables = self.results / "tables"
+        self.figures = self.results / "figures"
         self.set_aside = self.root / "set-aside"
         self.exports = self.root / "exports.json"
         self.cache = self.root / "cache"
+        self.systems_cache = self.cache / "systems"
 
     @classmethod
     def open(cls, data: Folder) -> Workspace:
@@ -59,7 +67,7 @@ class Workspace:
         return read_state(self.state_file)
 
     def record(self, **entries: Any) -> None:
-        write_json(self.state_file, self.state() | entries, private=True)
+        write_json(self.state_file, self.state() | entries, private=not self.is_export)
 
     @property
     def is_synthetic(self) -> bool:
@@ -69,22 +77,36 @@ class Workspace:
         """It must never show results that are gone."""
         discard(self.report)
         discard_tables(self.tables)
+        discard_figures(self.figures)
+
+    def cached(self) -> list[Path]:
+        """What fanstyle and the systems keep in `cache/`, where a user may have put files too."""
+        return [self.cache / name for name in _CACHED]
 
     def command(self, words: str) -> str:
         """A command on this workspace, quoted for a message."""
         flag = "" if self.root == Workspace().root else f" --data {shlex.quote(str(self.root))}"
         return f"`fanstyle {words}{flag}`"
 
+    def refuse_export(self) -> None:
+        """For the commands that need a corpus."""
+        if self.is_export:
+            raise FanstyleError(
+                f"{self.root} is an export, which has splits and no corpus. It serves benchmark, report, "
+                "score and verify. For this command, name a workspace with --data."
+            )
+
     @contextmanager
     def locked(self) -> Iterator[Workspace]:
         with sole_writer(self.root, self.root / ".lock"):
-            if self.state_file.exists():
+            if self.state_file.exists() and not self.is_export:
                 self._prepare_for_writing()
             yield self
 
     @contextmanager
     def adding(self, origin: Origin) -> Iterator[Workspace]:
         """Lock the workspace to add stories, creating it if need be. Real and practice stories never mix."""
+        self.refuse_export()
         if self.root.exists() and not self.root.is_dir():
             raise FanstyleError(f"{self.root} is a file, not a workspace. Name a folder with --data.")
         self.root.mkdir(parents=True, exist_ok=True)
@@ -110,8 +132,10 @@ class Workspace:
     def create(self, *, synthetic: bool) -> None:
         self._refuse_lost_state()
         self.root.mkdir(parents=True, exist_ok=True)
-        self.make_private()
-        write_json(self.state_file, {"format_version": FORMAT_VERSION, "synthetic": synthetic}, private=True)
+        if not self.is_export:
+            self.make_private()
+        state = {"format_version": FORMAT_VERSION, "synthetic": synthetic}
+        write_json(self.state_file, state, private=not self.is_export)
 
     def make_private(self) -> None:
         """Close fanstyle's entries to other users, and the folder too unless it holds the user's files."""
@@ -167,6 +191,15 @@ class Workspace:
                 entry.rename(target / entry.name)
         self.state_file.unlink()
         log.warning("%s held the synthetic practice corpus, which is now in %s.", self.root, target)
+
+
+def _is_export(root: Path) -> bool:
+    if (root / "workspace.json").exists():
+        return False
+    with suppress(OSError), (root / DATA_CARD).open("rb") as card:
+        if _FIRST_DATA_CARD in card.read(100) and not (root / "splits").is_dir():
+            return True
+    return (root / EXPORT_RECORD).exists()
 
 
 def _has_content(entry: Path) -> bool:
