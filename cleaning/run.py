@@ -5,16 +5,18 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
+from fanstyle.cleaning.dedup.minhash import FINGERPRINT_VERSION
 from fanstyle.cleaning.dedup.search import find_duplicates
 from fanstyle.cleaning.options import CleanOptions, settings_of
 from fanstyle.cleaning.shard import ShardJob, clean_shard, is_complete, revise_shard
 from fanstyle.cleaning.story import RULES_VERSION
 from fanstyle.core.digests import digest
 from fanstyle.core.execution import run_units
-from fanstyle.core.storage.files import Row, discard, remove
+from fanstyle.core.storage.files import Row, discard, remove_drafts
 from fanstyle.core.storage.inventory import discard_damaged_clean, record_shards
 from fanstyle.core.storage.pseudonyms import load_key
 from fanstyle.core.storage.shards import (
+    clean_folders,
     raw_digest,
     raw_shards,
     require_stories,
@@ -53,9 +55,8 @@ def clean_workspace(workspace: Workspace, options: CleanOptions, workers: int | 
         }
     )
     record_shards(workspace)
-    for leftover in list(workspace.clean.glob(".[0-9]*")):  # of a run that was killed
-        remove(leftover)
-    for outdated in set(workspace.clean.glob("[0-9]*")).difference(folders):
+    remove_drafts(workspace.clean)
+    for outdated in set(clean_folders(workspace)).difference(folders):
         discard(outdated)
     return Cleaned(
         _count_rows(folders, "stories"), _count_rows(folders, "dropped"), len(stale), len(jobs) - len(stale)
@@ -65,10 +66,11 @@ def clean_workspace(workspace: Workspace, options: CleanOptions, workers: int | 
 def _jobs(workspace: Workspace, options: CleanOptions, settings: Row) -> list[ShardJob]:
     shards, key = raw_shards(workspace), load_key(workspace)
     superseded = superseded_stories(shards)
+    versions = RULES_VERSION, FINGERPRINT_VERSION
     jobs = []
     for shard in shards:
         number = shard_number(shard)
-        inputs = digest(shard.name, sorted(superseded[number]), settings, key.hex(), RULES_VERSION)
+        inputs = digest(shard.name, sorted(superseded[number]), settings, key.hex(), versions)
         stem = workspace.clean / f"{number:06}-{inputs}"
         jobs.append(ShardJob(shard, frozenset(superseded[number]), options, key, stem))
     return jobs
@@ -76,7 +78,7 @@ def _jobs(workspace: Workspace, options: CleanOptions, settings: Row) -> list[Sh
 
 def _standing_folders(workspace: Workspace) -> dict[Path, Path]:
     """A finished folder for each stem that has one."""
-    folders = filter(is_complete, sorted(workspace.clean.glob("[0-9]*")))
+    folders = filter(is_complete, clean_folders(workspace))
     return {folder.with_name(folder.name.rpartition("-")[0]): folder for folder in folders}
 
 

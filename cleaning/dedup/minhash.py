@@ -11,6 +11,7 @@ from fanstyle.cleaning.word_hashes import mix, word_hashes
 from fanstyle.core.storage.files import Row
 from fanstyle.core.text.shingles import rolling_hashes
 
+FINGERPRINT_VERSION = 2  # raise it when they change, and the shards are cleaned again
 FINGERPRINTS = pa.schema(
     [
         ("story_id", pa.string()),
@@ -19,11 +20,16 @@ FINGERPRINTS = pa.schema(
         ("digest", pa.string()),
         ("shingles", pa.int64()),
         ("signature", pa.list_(pa.uint32())),  # 0 in an empty bin; null where the text is too short to judge
+        (
+            "sample",
+            pa.list_(pa.uint32()),
+        ),  # a fixed share of the shingles, the same in any text that has them
     ]
 )
 
 _SHINGLE_WORDS = 6
 _BINS = 128  # one hash, split into bins: a hundred times cheaper than 128 hashes (Li et al. 2012)
+_SAMPLED_BELOW = np.uint64(2**64 // 8)
 _LEAST_WORDS = 20  # fewer may be the same by chance
 _LEAST_WORDS_FOR_SIGNATURE = 50
 _BLOCK_CHARACTERS = 200_000
@@ -45,6 +51,7 @@ def fingerprint(text: str) -> Row | None:
         "digest": hashlib.sha256(words.astype("<u8").tobytes()).hexdigest()[:32],
         "shingles": distinct,
         "signature": signature if distinct >= _LEAST_WORDS_FOR_SIGNATURE else None,
+        "sample": np.unique(shingles[shingles < _SAMPLED_BELOW]).astype(np.uint32),
     }
 
 

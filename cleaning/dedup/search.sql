@@ -1,4 +1,4 @@
--- Pairs of a story and an earlier copy of it, each with the file that holds its fingerprint.
+-- Pairs of a story and an earlier or fuller copy of it, each with the file that holds its fingerprint.
 -- "Earlier" is by date and then by id, so that the order of imports and shards makes no difference.
 WITH fingerprints AS NOT MATERIALIZED (
     FROM read_parquet($files, filename = true, hive_partitioning = false)
@@ -52,12 +52,35 @@ compared AS (
     JOIN signatures AS copy ON copy.rank = candidates.rank
     JOIN signatures AS earlier ON earlier.rank = candidates.original
 ),
+-- A signature cannot show that a short text lies in a long one. So some of each story's sampled shingles are
+-- sought in the whole samples of its account's other stories.
+probes AS MATERIALIZED (
+    SELECT rank, ranked.author_id, ranked.shingles, least(len(sample), 32) AS probes, unnest(sample[:32]) AS shingle
+    FROM fingerprints JOIN ranked USING (story_id)
+    WHERE len(sample) >= 5
+),
+-- An author's standing footer would cost quadratic time.
+rare_probes AS MATERIALIZED (
+    FROM probes SEMI JOIN (
+        SELECT author_id, shingle FROM probes GROUP BY ALL HAVING count(*) <= 20
+    ) USING (author_id, shingle)
+),
+fragments AS (
+    SELECT rare_probes.rank, whole.story_id
+    FROM (SELECT story_id, author_id, shingles, unnest(sample) AS shingle FROM fingerprints) AS whole
+    JOIN rare_probes USING (author_id, shingle)
+    WHERE rare_probes.shingles < whole.shingles
+    GROUP BY rare_probes.rank, whole.story_id, probes
+    HAVING count(*) >= 0.8 * probes + 1
+),
 copies AS (
     SELECT rank, if(own_original < rank, own_original, original) AS original, 'duplicate' AS reason
     FROM same_words WHERE original < rank
     UNION ALL
     SELECT rank, original, 'near_duplicate' FROM compared
     WHERE jaccard >= 0.5 OR (jaccard >= 0.25 AND contained >= 0.8)
+    UNION ALL
+    SELECT fragments.rank, ranked.rank, 'near_duplicate' FROM fragments JOIN ranked USING (story_id)
 )
 SELECT
     (copy.rank, copy.shingles, copy.author_id, copy.story_id, copy.filename),

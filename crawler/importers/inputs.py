@@ -129,6 +129,7 @@ class InputFile:
 class Found:
     place: str
     content: Page
+    table: str = field(default="", compare=False)  # the same for all that one table holds
 
 
 @dataclass(frozen=True)

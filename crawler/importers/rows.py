@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby
+from uuid import uuid4
 
 from fanstyle.core.delimited import MissingColumnError
 from fanstyle.core.digests import digest
@@ -35,6 +36,12 @@ class TableRow:
 
 
 def stories_in(rows: Iterable[TableRow | Skipped], purpose: Purpose = "corpus") -> Iterator[Found | Skipped]:
+    table = uuid4().hex
+    for find in _stories_in(rows, purpose):
+        yield Found(find.place, find.content, table) if isinstance(find, Found) else find
+
+
+def _stories_in(rows: Iterable[TableRow | Skipped], purpose: Purpose) -> Iterator[Found | Skipped]:
     """A story's chapters may lie anywhere in the table, so they wait on disk for its end."""
     with closing(sqlite3.connect("")) as waiting:
         table = _Table(waiting, purpose)

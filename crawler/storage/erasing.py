@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fanstyle.core.progress import progress
-from fanstyle.core.storage.files import Row
+from fanstyle.core.records.stories import OWN_SOURCES
+from fanstyle.core.storage.files import Row, entries_named
 from fanstyle.core.storage.forgotten import Forgotten, distinctive_letters, site_of
 from fanstyle.core.storage.inventory import replace_raw_shard
 from fanstyle.core.storage.parquet import read_rows
@@ -16,6 +17,7 @@ from fanstyle.core.storage.workspace import Workspace
 from fanstyle.core.text.sketches import Sketches
 from fanstyle.crawler.storage.forget_requests import IDENTITY, identities
 
+_KEPT_PAGE = re.compile(r"[0-9a-f]{16}\.html")
 _LINK = re.compile(rb"/([su])/([0-9]{1,12})")
 
 
@@ -24,6 +26,7 @@ class Withdrawn:
     texts: list[str]  # raw, of all that is to be erased
     reposts: list[str]  # the ids of the copies that go too
     originals: list[str]  # those of other accounts' stories that a forgotten one copied, and that stay
+    credited: list[str]  # erased stories whose latest copy is another author's, each with that author
 
 
 def forget_texts(workspace: Workspace, forgotten: Forgotten) -> Withdrawn:
@@ -35,24 +38,41 @@ def forget_texts(workspace: Workspace, forgotten: Forgotten) -> Withdrawn:
         for shard, row in identities(workspace)
         if shard in numbered and forgotten.covers(**row)
     }
-    shards = set()
-    for shard, row in identities(workspace):
-        if shard in numbered and row["story_id"] in ids:
-            forgotten.add_story(**row)
-            shards.add(shard)
-    gone = [row for shard in sorted(shards) for row in _stories(shard) if forgotten.covers(**row["identity"])]
+    stored = [
+        (shard, row) for shard, row in identities(workspace) if shard in numbered and row["story_id"] in ids
+    ]
+    latest = {row["story_id"]: row for _, row in stored}.values()
+    credited = sorted(
+        f"{row['story_id']} ({row['author_id']})" for row in latest if not forgotten.covers(**row)
+    )
+    for _, row in stored:
+        forgotten.add_story(**row)
+    shards = sorted({shard for shard, _ in stored})
+    gone = [row for shard in shards for row in _stories(shard) if forgotten.covers(**row["identity"])]
     copies = list(_copies(workspace, forgotten, gone)) if gone else []
+    arrivals = _arrivals(workspace, ids | {row["story_id"] for row, _ in copies})
     # Whoever copied a story cannot withdraw it.
-    originals = [(row, places) for row, places in copies if all(_is_original(row, gone[n]) for n in places)]
+    originals = [
+        (row, places) for row, places in copies if all(_is_original(row, gone[n], arrivals) for n in places)
+    ]
     copied = {place for _, places in originals for place in places}
     staying = {row["story_id"] for row, _ in originals}
     reposts = [row for row, places in copies if row["story_id"] not in staying and not copied >= places]
     texts = sorted({row["text"] for place, row in enumerate(gone) if place not in copied})
     for text in texts:
         forgotten.add_text(text)
+    for place, row in enumerate(gone):
+        if row["source"] in OWN_SOURCES:
+            forgotten.add_own_copy(
+                row["story_id"],
+                row["author_id"],
+                row["author_name"],
+                row["text"],
+                is_barred=place not in copied,
+            )
     for row in reposts:
         forgotten.add_story(**row["identity"])
-    return Withdrawn(texts, sorted({row["story_id"] for row in reposts}), sorted(staying))
+    return Withdrawn(texts, sorted({row["story_id"] for row in reposts}), sorted(staying), credited)
 
 
 def erase_raw(workspace: Workspace, numbers: set[int], forgotten: Forgotten) -> None:
@@ -66,7 +86,7 @@ def erase_raw(workspace: Workspace, numbers: set[int], forgotten: Forgotten) -> 
         b"s": forgotten.has_site_story,
         b"u": forgotten.has_author,
     }
-    for page in (workspace.raw / UNRECOGNISED_PAGES).glob("*.html"):
+    for page in entries_named(workspace.raw / UNRECOGNISED_PAGES, _KEPT_PAGE):
         if any(is_forgotten[kind](number.decode()) for kind, number in _LINK.findall(page.read_bytes())):
             page.unlink()
     workspace.record(unfinished_crawls={})  # they name the profiles that they have read
@@ -94,12 +114,22 @@ def _copies(workspace: Workspace, forgotten: Forgotten, gone: list[Row]) -> Iter
             bar.advance()
 
 
-def _is_original(story: Row, copy: Row) -> bool:
-    """Whether it is another author's and came first: by the dates, or else by ids that count upwards."""
+def _arrivals(workspace: Workspace, story_ids: set[str]) -> dict[str, int]:
+    """In which order they were first stored."""
+    stored = dict.fromkeys(
+        row["story_id"] for _, row in identities(workspace) if row["story_id"] in story_ids
+    )
+    return {story_id: place for place, story_id in enumerate(stored)}
+
+
+def _is_original(story: Row, copy: Row, arrivals: dict[str, int]) -> bool:
+    """Whether it is another author's and came first: by the dates, or else by a site's ids or by import."""
     if any(story[name].casefold() == copy[name].casefold() for name in ("author_id", "author_name")):
         return False
     if story["published"] and copy["published"] and story["published"] != copy["published"]:
         return bool(story["published"] < copy["published"])
+    if story["source"] in OWN_SOURCES or copy["source"] in OWN_SOURCES:  # a user's ids say nothing of time
+        return arrivals[story["story_id"]] < arrivals[copy["story_id"]]
     one, other = (row["story_id"].rpartition(":")[2] for row in (story, copy))
     are_numbers = (one + other).isdecimal() and site_of(story["story_id"]) == site_of(copy["story_id"])
     return are_numbers and (len(one), one) < (len(other), other)

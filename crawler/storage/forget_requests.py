@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from fanstyle.core.errors import FanstyleError
@@ -14,6 +14,7 @@ from fanstyle.core.storage.parquet import read_rows
 from fanstyle.core.storage.pseudonyms import author_pseudonym, load_key, story_pseudonym
 from fanstyle.core.storage.shards import LISTING_SHARDS, raw_shards
 from fanstyle.core.storage.workspace import Workspace
+from fanstyle.crawler.importers.tables.cells import whole_number
 
 IDENTITY = ("story_id", "author_id", "author_name", "source")
 _SITE_NUMBER = re.compile(r"([a-z0-9]+:)?[0-9]+")
@@ -41,17 +42,15 @@ def identify(
     authors = authors | merged
     found_authors: dict[str, _Works] = {given: defaultdict(list) for given in authors}
     found_stories: dict[str, list[Row]] = {given: [] for given in stories}
+    author_spellings, story_spellings = _spellings(authors), _spellings(stories)
     for _, row in identities(workspace):
         for account, name in _writers(row).items() if authors else ():
-            for given in authors & {
-                account,
-                account.removeprefix(TABLE_AUTHOR),
-                name,
-                author_pseudonym(key, account),
-            }:
+            labels = account, account.removeprefix(TABLE_AUTHOR), name, author_pseudonym(key, account)
+            for given in _meant(author_spellings, labels):
                 found_authors[given][account].append(row)
-        for given in stories and stories & {row["story_id"], story_pseudonym(key, row["story_id"])}:
-            found_stories[given].append(row)
+        if stories:
+            for given in _meant(story_spellings, (row["story_id"], story_pseudonym(key, row["story_id"]))):
+                found_stories[given].append(row)
     names: set[str] = set()
     passed_over: set[str] = set()
     for given, works in sorted(found_authors.items()):
@@ -67,11 +66,13 @@ def identify(
                     names.add(name.casefold())
                     if row["source"] not in OWN_SOURCES:
                         forgotten.add_byline(row["story_id"], name)
+                    elif not is_named(account):
+                        forgotten.add_table_name(name)
     for given, rows in sorted(found_stories.items()):
         _require_known("--story", given, bool(rows), forgotten)
         if not rows and _SITE_NUMBER.fullmatch(given) and not forgotten.has_request(given):
             forgotten.add_story(given)
-        for row in rows:
+        for row in [row for row in rows if row["story_id"] == given] or rows:
             forgotten.add_story(**row)
     for given in authors | stories:
         forgotten.add_request(given)
@@ -81,6 +82,18 @@ def identify(
         if account.startswith(TABLE_AUTHOR) and not forgotten.has_author(account)
     }
     return forgotten, sorted(spared.union(_namesakes(workspace, names, forgotten) if names else ()))
+
+
+def _spellings(requests: set[str]) -> dict[str, set[str]]:
+    """A spreadsheet may show the id 7 as 7.0, and format 1 may have stored it so."""
+    spellings = defaultdict(set)
+    for given in requests:
+        spellings[whole_number(given)].add(given)
+    return spellings
+
+
+def _meant(spellings: dict[str, set[str]], labels: Iterable[str | None]) -> set[str]:
+    return {given for label in filter(None, labels) for given in spellings.get(whole_number(label), ())}
 
 
 def _writers(row: Row) -> dict[str, str | None]:
@@ -104,7 +117,8 @@ def _require_known(flag: str, given: str, is_found: bool, forgotten: Forgotten) 
 
 def _one_author(given: str, works: _Works) -> _Works:
     """An id outranks a name that looks like it, and two authors may have had one name."""
-    if by_id := next((account for account in (given, TABLE_AUTHOR + given) if account in works), None):
+    ids = (prefix + number for number in (given, whole_number(given)) for prefix in ("", TABLE_AUTHOR))
+    if by_id := next((account for account in ids if account in works), None):
         works = {by_id: works[by_id]}
     people = {account: rows for account, rows in works.items() if not _is_placeholder(account, rows)}
     if works and not people:
@@ -122,9 +136,19 @@ def _one_author(given: str, works: _Works) -> _Works:
         if not is_named(account)
         or any(row["source"] in OWN_SOURCES or site_of(row["story_id"]) not in sites for row in rows)
     )
-    if len(distinct) > 1:
+    if not _are_one_person([people[account] for account in distinct]):
         raise FanstyleError(f"--author {given!r} could be any of {', '.join(distinct)}. Give the id.")
     return {account: people[account] for account in distinct}
+
+
+def _are_one_person(works: list[list[Row]]) -> bool:
+    """Ids that have a story in common are one author's, whose table gained or lost its column of ids."""
+    apart = [{row["story_id"] for row in rows} for rows in works]
+    joined = apart.pop() if apart else set()
+    while linked := [stories for stories in apart if stories & joined]:
+        joined = joined.union(*linked)
+        apart = [stories for stories in apart if stories not in linked]
+    return not apart
 
 
 def _is_placeholder(account: str, rows: list[Row]) -> bool:

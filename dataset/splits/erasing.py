@@ -3,6 +3,7 @@
 All of it is listed before anything goes, so that an interrupted erasure ends as a whole one does.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,10 +11,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from fanstyle.core.errors import FanstyleError
+from fanstyle.core.experiments import KNOWN_EXPERIMENTS
 from fanstyle.core.records.background import Background, background_key
 from fanstyle.core.records.instances import (
-    JOB_RECORD,
     Instance,
+    finished_jobs,
     instance_folders,
     read_job,
     readable_instance,
@@ -25,6 +27,8 @@ from fanstyle.core.storage.set_aside import aside
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.dataset.splits.background import discard_background, write_background
 from fanstyle.dataset.splits.leakage import SeenText
+
+_JOB = re.compile(r".+-[0-9a-f]{8}(-[0-9a-f]{16})?")
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ def find_doomed(workspace: Workspace, story_ids: set[str], texts: Iterable[str])
     forgotten.add(texts)
     backgrounds = dict(_touched_backgrounds(workspace, names, forgotten))
     instances, chunks, sound_backgrounds = {}, set(), set()
-    for folder in (*instance_folders(workspace), *instance_folders(aside(workspace))):
+    for folder in (*split_folders(workspace), *split_folders(aside(workspace))):
         instance = readable_instance(folder)
         if instance is None or _holds(instance, names, forgotten):
             instances[folder] = f"{folder.parent.name}/{folder.name}"
@@ -55,7 +59,7 @@ def find_doomed(workspace: Workspace, story_ids: set[str], texts: Iterable[str])
         elif folder.is_relative_to(workspace.splits):
             sound_backgrounds.add(_untouched_background(instance, backgrounds))
     results = {}
-    for job in _job_folders(workspace):
+    for job in (*job_folders(workspace), *job_folders(aside(workspace))):
         try:
             record = read_job(job)
             name = f"{record.place}: {record.system} ({record.variant})"
@@ -96,12 +100,19 @@ def _holds(instance: Instance, names: set[str], forgotten: SeenText) -> bool:
     return any(forgotten.is_near_duplicate(row["text"]) for row in instance.all_rows())
 
 
-def _job_folders(workspace: Workspace) -> list[Path]:
-    """Also those that have lost their record."""
-    roots, names = (workspace.results, aside(workspace).results), (JOB_RECORD, "predictions.parquet")
-    return sorted(
-        {path.parent for root in roots for name in names for path in root.glob(f"*/*/[!.]*/{name}")}
-    )
+def split_folders(workspace: Workspace) -> list[Path]:
+    """Also those that have lost their manifest, if they lie where fanstyle puts them."""
+    return [
+        folder
+        for folder in instance_folders(workspace)
+        if folder.parent.name in KNOWN_EXPERIMENTS or readable_instance(folder)
+    ]
+
+
+def job_folders(workspace: Workspace) -> list[Path]:
+    """Also those that have lost their record, if they are named as fanstyle names them."""
+    unrecorded = (path.parent for path in workspace.results.glob("*/*/[!.]*/predictions.parquet"))
+    return sorted({*finished_jobs(workspace), *(job for job in unrecorded if _JOB.fullmatch(job.name))})
 
 
 def _touched_backgrounds(

@@ -2,10 +2,13 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cached_property
+
+import numpy as np
 
 from fanstyle.core.digests import digest
 from fanstyle.core.records.stories import OWN_SOURCES, TABLE_AUTHOR, Story
@@ -13,6 +16,7 @@ from fanstyle.core.storage.files import Row
 from fanstyle.core.storage.parquet import read_rows
 from fanstyle.core.storage.shards import raw_shards
 from fanstyle.core.storage.workspace import Workspace
+from fanstyle.core.text.shingles import shingles_of
 from fanstyle.crawler.importers.rows import ROW_ID
 from fanstyle.crawler.importers.tables.cells import whole_number
 from fanstyle.crawler.storage.merging import is_same_author
@@ -25,6 +29,8 @@ _NEARLY_ALL = 0.9
 _PHRASE_WORDS = 3
 _PHRASE_IDEOGRAPHS = 5
 _FEWEST_WORDS = 8  # fewer have too few phrases to go by
+_RUN_WORDS, _SAMPLED_RUNS, _FEWEST_RUNS = 6, 16, 40
+_MOST_COMPARED = 3
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _IDEOGRAPH = re.compile(f"[{_IDEOGRAPHS}]")
 _WORD = re.compile(rf"[{_IDEOGRAPHS}]|[^\W{_IDEOGRAPHS}]+")
@@ -86,7 +92,36 @@ class GivenIds:
         ids = [self._older_spellings[story.story_id]] if story.story_id in self._older_spellings else []
         if story.story_id.startswith(ROW_ID):
             ids += self._titled_rows.get((story.author_name, story.fandom, story.title), ())
+        return self._unread(ids) or self._untitled_versions(story)
+
+    def _unread(self, ids: Iterable[str]) -> list[Story]:
         return [found for one in ids if not self.was_read(one) and (found := self._store.get(one))]
+
+    def _untitled_versions(self, story: Story) -> list[Story]:
+        """Only the text links rows without id and title, so an excerpt or a filled-in form must not pass."""
+        if story.title or not story.story_id.startswith(ROW_ID):
+            return []
+        if not (holders := self._untitled_rows.get((story.author_name, story.fandom))):
+            return []
+        runs = shingles_of(text := _text(story), _RUN_WORDS).tolist()
+        matches = Counter(one for run in holders.keys() & runs for one in holders[run])
+        likeliest = sorted(matches, key=lambda one: (-matches[one], one))[:_MOST_COMPARED]
+        return [
+            one
+            for one in self._unread(likeliest)
+            if 2 * len(text) >= len(_text(one)) and likeness(one, story) >= _NEARLY_ALL
+        ]
+
+    @cached_property
+    def _untitled_rows(self) -> dict[tuple[str, str | None], dict[int, list[str]]]:
+        """By author and fandom: the ids of stored rows, under a sample of their runs of words."""
+        holders: dict[tuple[str, str | None], dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for row in self._table_rows("author_name", "fandom", "title", "chapters"):
+            if not row["title"] and row["story_id"].startswith(ROW_ID):
+                runs = np.unique(shingles_of("\n".join(one["text"] for one in row["chapters"]), _RUN_WORDS))
+                for run in runs[:_SAMPLED_RUNS].tolist() if len(runs) >= _FEWEST_RUNS else ():
+                    holders[row["author_name"], row["fandom"]][run].append(row["story_id"])
+        return holders
 
     @cached_property
     def _titled_rows(self) -> dict[tuple[str | None, ...], dict[str, None]]:
@@ -130,12 +165,22 @@ class GivenAuthors:
         for author_id, name in store.select(query, TABLE_AUTHOR + "%"):
             if TABLE_AUTHOR + name != author_id:  # a table without names repeats the id
                 self._names.setdefault(author_id, set()).add(name)
+        self._table = ""
+        self._new_names: dict[str, set[str]] = {}  # of the ids that this table is the first to use
         self._renamed: dict[str, str] = {}  # the given id, by the spare one
         self.strangers: dict[str, tuple[str, str]] = {}  # the given id and the name, by the spare id
 
-    def settled(self, story: Story) -> Story:
+    def settled(self, story: Story, table: str) -> Story:
+        """Within one `table`, an id is one author under any name."""
+        if table != self._table:
+            self._names |= self._new_names
+            self._table, self._new_names = table, {}
         given, name = story.author_id, story.author_name
-        if name in self._names.get(given, [name]) or TABLE_AUTHOR + name == given:
+        if TABLE_AUTHOR + name == given or not given.startswith(TABLE_AUTHOR):
+            return story
+        if given not in self._names:
+            self._new_names.setdefault(given, set()).add(name)
+        if name in self._names.get(given, [name]):
             return story
         spare, holder = f"{given}~{digest(name, length=4)}", self._store.get(story.story_id)
         if holder and holder.author_id == given and likeness(holder, story) >= _NEAR:
@@ -145,6 +190,20 @@ class GivenAuthors:
             return story
         self.strangers[spare] = given, name
         return replace(story, author_id=spare)
+
+    def is_forgotten(self, story: Story) -> bool:
+        """Whether a settled story's author may be a forgotten one under another name or id.
+
+        An author who is stored was spared then.
+        """
+        forgotten, author = self._store.forgotten, (story.author_id, story.author_name)
+        given, _ = self.strangers.get(story.author_id, author)
+        is_suspect = forgotten.has_author(given) or forgotten.had_name(*author)
+        return is_suspect and author not in self._stored
+
+    @cached_property
+    def _stored(self) -> set[tuple[str, str]]:
+        return set(self._store.select("SELECT DISTINCT author_id, author_name FROM copies"))
 
     def reunited(self) -> Iterator[Story]:
         """The stories that came before the one that showed the renaming."""

@@ -70,7 +70,7 @@ class Intake:
 
     def take(self, found: Found) -> None:
         if isinstance(found.content, Story):
-            self._take_story(found.content, found.place)
+            self._take_story(found.content, found.place, found.table)
         elif isinstance(found.content, Listing):
             self._take_listing(found.content, found.place)
         else:
@@ -131,14 +131,11 @@ class Intake:
             renumbered=tuple(self._renumbered),
         )
 
-    def _take_story(self, story: Story, place: str) -> None:
+    def _take_story(self, story: Story, place: str, table: str) -> None:
         given_id, is_own = story.story_id, story.source in OWN_SOURCES
-        given_author = story.author_id
         if is_own:
-            story = self._given_ids.settled(self._given_authors.settled(story))
-        # A forgotten author must not come back under another name.
-        bars = self._store.forgotten.bars
-        if bars(story) or (story.author_id != given_author and bars(replace(story, author_id=given_author))):
+            story = self._given_ids.settled(self._given_authors.settled(story, table))
+        if self._store.forgotten.bars(story) or (is_own and self._given_authors.is_forgotten(story)):
             self._forgotten += 1
             return
         if story.story_id != given_id:

@@ -7,8 +7,8 @@ from fanstyle.api.arguments import listed
 from fanstyle.api.erasure import Erased, finish_forgetting
 from fanstyle.api.writing import changing, settle_results
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.records.instances import finished_jobs, instance_folders
-from fanstyle.core.storage.files import discard
+from fanstyle.core.records.instances import finished_jobs
+from fanstyle.core.storage.files import discard, remove_drafts, remove_empty_folders
 from fanstyle.core.storage.inventory import require_sound_raw
 from fanstyle.core.storage.set_aside import aside
 from fanstyle.core.storage.workspace import Folder, Workspace
@@ -46,10 +46,15 @@ def forget(
 
 
 def _delete_stale(workspace: Workspace, erased: Erased) -> Erased:
+    from fanstyle.dataset.splits.erasing import job_folders, split_folders
+
     settle_results(workspace)
     old = aside(workspace)
-    instances = (folder.relative_to(old.splits).as_posix() for folder in instance_folders(old))
+    instances = (folder.relative_to(old.splits).as_posix() for folder in split_folders(old))
     results = (f"{job.parent.relative_to(old.results).as_posix()}: {job.name}" for job in finished_jobs(old))
     erased = replace(erased, instances=(*erased.instances, *instances), results=(*erased.results, *results))
-    discard(old.root)
+    for folder in (*job_folders(old), *split_folders(old)):
+        discard(folder)
+    remove_drafts(old.root)
+    remove_empty_folders(old.root)
     return erased

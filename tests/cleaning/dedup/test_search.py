@@ -22,6 +22,8 @@ def copy(year, author, share):
     [
         ([("1", 0.5), ("1", 1)], 2001),
         ([("1", 1), ("1", 0.5)], 2000),
+        ([("1", 0.05), ("1", 0.15), ("1", 1)], 2002),
+        ([("1", 1), ("1", 0.05)], 2000),
         ([("1", 0.5), ("2", 1)], 2000),
         ([("1", 0.5), ("2", 1), ("1", 1)], 2002),
         ([("1", 0.6), ("1", 1), ("1", 0.5), ("1", 0.9), ("1", 1)], 2001),
@@ -31,3 +33,12 @@ def test_the_fuller_copy_stays_within_an_account_and_the_earlier_between_them(tm
     store_stories(tmp_path, [copy(year, *one) for year, one in enumerate(copies, 2000)])
     fanstyle.clean(data=tmp_path, workers=1)
     assert rows("SELECT story_id FROM stories", tmp_path) == [(str(kept),)]
+
+
+def test_a_fragment_of_another_accounts_story_and_a_story_that_quotes_its_author_stay(tmp_path):
+    quoting, text = make_story(1, 0, 1, words=300), WHOLE.chapters[0].text
+    chapter = replace(quoting.chapters[0], text=f"{text[:1000]}\n{quoting.chapters[0].text}")
+    store_stories(
+        tmp_path, [copy(2000, "1", 1), copy(2001, "2", 0.05), replace(quoting, chapters=(chapter,))]
+    )
+    assert fanstyle.clean(data=tmp_path, workers=1).stories == 3

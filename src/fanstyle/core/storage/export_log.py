@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from fanstyle.core.digests import digest
+from fanstyle.core.errors import FanstyleError
 from fanstyle.core.storage.files import write_json
 from fanstyle.core.storage.pseudonyms import load_key
 from fanstyle.core.storage.versions import FORMAT_VERSION, read_record
@@ -35,7 +36,10 @@ def exports_holding(workspace: Workspace, stories: Set[str]) -> list[str]:
 def _exports(workspace: Workspace) -> list[_Export]:
     if not workspace.exports.exists():
         return []
-    return read_record(workspace.exports, _Log)["exports"]
+    try:
+        return read_record(workspace.exports, _Log)["exports"]
+    except FanstyleError as error:
+        raise FanstyleError(f"{error} If you delete it, `forget` cannot name the earlier exports.") from error
 
 
 def _hashes(workspace: Workspace, stories: Iterable[str]) -> set[str]:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import errno
 import json
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -90,6 +91,17 @@ def remove(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+def entries_named(folder: Path, name: re.Pattern[str]) -> list[Path]:
+    return sorted(entry for entry in folder.glob("*") if name.fullmatch(entry.name))
+
+
+def remove_empty_folders(folder: Path) -> None:
+    """Those below it, and then itself."""
+    for place, _, _ in os.walk(folder, topdown=False):
+        with suppress(OSError):
+            Path(place).rmdir()
 
 
 def remove_drafts(folder: Path) -> None:

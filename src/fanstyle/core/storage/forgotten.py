@@ -28,6 +28,8 @@ class Forgotten:
         stored = workspace.state().get("forgotten", {})
         self.salt: str = stored.get("salt") or secrets.token_hex(16)
         self._hashes: set[str] = set(stored.get("hashes", ()))
+        # A user's id may later stand for another story, so it covers a stored copy only until that is erased.
+        self._erasing: set[str] = set(stored.get("erasing", ()))
         self._stored_sketches: list[Row] = stored.get("sketches", [])
 
     def add_author(self, author_id: str) -> None:
@@ -36,6 +38,10 @@ class Forgotten:
     def add_byline(self, story_id: str, author_name: str) -> None:
         """For the downloads from this story's site that give the name without the account."""
         self._add("byline", site_of(story_id), author_name)
+
+    def add_table_name(self, author_name: str) -> None:
+        """For an author with a table's id, whose table may come again without that column."""
+        self._add("table name", author_name)
 
     def add_story(
         self,
@@ -46,7 +52,18 @@ class Forgotten:
     ) -> None:
         if author_id is None or _is_on_site(author_id, source):
             self._add("site story", story_id)
-        if author_name is not None:
+        if source in OWN_SOURCES:
+            self._erasing.add(self._hash("story", story_id, author_name))
+        elif author_name is not None:
+            self._add("story", story_id, author_name)
+
+    def add_own_copy(
+        self, story_id: str, author_id: str, author_name: str, text: str, *, is_barred: bool
+    ) -> None:
+        """A story under a user's id is kept out by its text. Its id helps only where that cannot tell."""
+        self._add("own text", author_name, text)
+        self._add("own story", story_id, author_name)
+        if not (self.has_author(author_id) or (is_barred and self._sketches.can_recognise(text))):
             self._add("story", story_id, author_name)
 
     def add_text(self, text: str) -> None:
@@ -63,11 +80,21 @@ class Forgotten:
     def save(self, **entries: object) -> None:
         """In one write with the `entries` of the workspace's state."""
         stored = {"salt": self.salt, "hashes": sorted(self._hashes), "sketches": self._stored_sketches}
-        self._workspace.record(forgotten=stored, **entries)
+        self._workspace.record(forgotten=stored | {"erasing": sorted(self._erasing)}, **entries)
+
+    def save_as_erased(self) -> None:
+        self._erasing.clear()
+        self.save(forgetting=None)
 
     def has_author(self, author_id: str) -> bool:
         """Also where one of several writers is forgotten."""
         return any(self._has("author", one) for one in {author_id, *accounts_of(author_id)})
+
+    def had_name(self, author_id: str, author_name: str) -> bool:
+        """Whether this name was forgotten, with a table's id where this has none or the reverse."""
+        if is_named(author_id):
+            return self._has("table name", author_name)
+        return self._has("author", named_author(author_name))
 
     def has_site_story(self, story_id: str) -> bool:
         return self._has("site story", story_id)
@@ -83,6 +110,7 @@ class Forgotten:
             self.has_author(author_id)
             or self._has("story", story_id, author_name)
             or (_is_on_site(author_id, source) and self.has_site_story(story_id))
+            or (bool(self._erasing) and self._hash("story", story_id, author_name) in self._erasing)
             or (lacks_account and self._has("byline", site_of(story_id), author_name))
         )
 
@@ -95,6 +123,8 @@ class Forgotten:
             self.covers(story.story_id, story.author_id, story.author_name, story.source)
             or self._has("text", text)  # as format 1 recorded it
             or self._has("text", distinctive_letters(text))
+            or self._has("own text", story.author_name, text)
+            or (self._has("own story", story.story_id, story.author_name) and self._sketches.overlaps(text))
             or bool(self._stored_sketches and self._sketches.copied_in(text))
         )
 
@@ -105,10 +135,13 @@ class Forgotten:
         return Sketches(self.salt, self._stored_sketches)
 
     def _add(self, *what: str) -> None:
-        self._hashes.add(digest(self.salt, *what, length=32))
+        self._hashes.add(self._hash(*what))
 
     def _has(self, *what: str | None) -> bool:
-        return bool(self._hashes) and digest(self.salt, *what, length=32) in self._hashes
+        return bool(self._hashes) and self._hash(*what) in self._hashes
+
+    def _hash(self, *what: str | None) -> str:
+        return digest(self.salt, *what, length=32)
 
 
 def is_named(author_id: str) -> bool:

@@ -1,10 +1,12 @@
 """Which files of a workspace are current: raw shards, their superseded copies, and the clean shards."""
 
+import re
 from collections import defaultdict
 from pathlib import Path
 
 from fanstyle.core.digests import digest
 from fanstyle.core.errors import FanstyleError
+from fanstyle.core.storage.files import entries_named
 from fanstyle.core.storage.parquet import read_rows
 from fanstyle.core.storage.workspace import Workspace
 
@@ -13,10 +15,19 @@ LISTING_SHARDS = "listings"
 UNRECOGNISED_PAGES = "unrecognised"
 GROUP_ROWS = 64  # so that one story can be read without its whole shard
 
+# Whole names, since a user's `2024-notes` begins like one.
+_RAW_SHARD = re.compile(r"[0-9]{6,}-[0-9a-f]{16}\.parquet")
+_CLEAN_SHARD = re.compile(r"[0-9]{6,}-[0-9a-f]{16}-[0-9a-f]{8}")
+
 
 def raw_shards(workspace: Workspace, kind: str = STORY_SHARDS) -> list[Path]:
     """Shards are named `<number>-<digest of the content>.parquet`, and returned oldest first."""
-    return sorted((workspace.raw / kind).glob("[0-9]*-*.parquet"), key=shard_number)
+    return sorted(entries_named(workspace.raw / kind, _RAW_SHARD), key=shard_number)
+
+
+def clean_folders(workspace: Workspace) -> list[Path]:
+    """Those of all clean shards, current or not."""
+    return entries_named(workspace.clean, _CLEAN_SHARD)
 
 
 def shard_number(shard: Path) -> int:

@@ -19,6 +19,7 @@ _LEAST_MATCHES = 6
 _SHARE_OF_LONGER = 0.4
 # One chapter of the text, or a collection around it. A disclaimer that both have is too short to count.
 _SHARE_OF_SHORTER, _LEAST_PART = 0.7, 100
+_SHARE_OF_REWRITE = 0.08
 
 
 class Sketches:
@@ -48,9 +49,8 @@ class Sketches:
         """The places in `stored` of the texts of which this one is a copy, in whole or in part."""
         hashes = self._hashes(text)
         sampled = hashes[hashes < _SAMPLED_BELOW]
-        matches = Counter(place for value in sampled.tolist() for place in self._holders.get(value, ()))
         found = []
-        for place, count in sorted(matches.items()):
+        for place, count in sorted(self._matches(hashes).items()):
             # Each text's share is read off its own hashes up to the sketch's last, where all are known.
             sample, runs = self._samples[place], self.stored[place]["runs"]
             shares = count / len(sample), count / np.count_nonzero(sampled <= sample[-1])
@@ -58,6 +58,21 @@ class Sketches:
             if count >= _LEAST_MATCHES and (min(shares) >= _SHARE_OF_LONGER or is_part):
                 found.append(place)
         return found
+
+    def overlaps(self, text: str) -> bool:
+        """Whether it has more of a stored text than chance gives, though perhaps too little for a copy."""
+        matches = self._matches(self._hashes(text))
+        return any(
+            count >= max(2, _SHARE_OF_REWRITE * len(self._samples[place])) for place, count in matches.items()
+        )
+
+    def can_recognise(self, text: str) -> bool:
+        """Whether its sketch is large enough to tell an edited copy."""
+        return int(np.count_nonzero(self._hashes(text) < _SAMPLED_BELOW)) >= 3 * _LEAST_MATCHES
+
+    def _matches(self, hashes: NDArray[np.uint64]) -> Counter[int]:
+        sampled = hashes[hashes < _SAMPLED_BELOW].tolist()
+        return Counter(place for value in sampled for place in self._holders.get(value, ()))
 
     def _hashes(self, text: str) -> NDArray[np.uint64]:
         salted = (shingles_of(text, _SHINGLE_WORDS) ^ self._salt) * ODD_MULTIPLIER
