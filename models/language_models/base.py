@@ -1,8 +1,9 @@
-"""What the heads need from a frozen language model."""
+"""What systems need from a frozen language model."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
@@ -10,6 +11,7 @@ from typing import Protocol
 import torch
 from torch import Tensor
 
+from fanstyle.core.digests import file_digest
 from fanstyle.core.errors import FanstyleError
 
 
@@ -18,26 +20,39 @@ class Encoded:
     """One text as a language model has read it."""
 
     tokens: Tensor  # (T,) int64; equal numbers are equal tokens
-    vectors: Tensor  # (T, N) float16
+    vectors: Tensor  # (T, N) float16; a sentence model gives one row, and no tokens
 
     @classmethod
     def of(cls, tokens: Iterable[int], vectors: Tensor) -> "Encoded":
-        # Rounded with or without a cache, so that a cache never changes an answer.
-        largest = torch.finfo(torch.float16).max
-        rounded = vectors.clamp(-largest, largest).to("cpu", torch.float16).contiguous()
-        return cls(torch.tensor(list(tokens), dtype=torch.int64), rounded)
+        return cls(torch.tensor(list(tokens), dtype=torch.int64), rounded(vectors))
+
+
+def rounded(vectors: Tensor) -> Tensor:
+    """As a cache keeps them. They are rounded without one too, so that a cache never changes an answer."""
+    largest = torch.finfo(torch.float16).max
+    return vectors.clamp(-largest, largest).to("cpu", torch.float16).contiguous()
 
 
 class LanguageModel(Protocol):
+    def files(self) -> list[Path]:
+        """Those whose content tells one version of the model from another."""
+
+    @property
     def identity(self) -> object:
-        """JSON-like; it changes whenever the vectors would. Cheap: it loads no weights."""
+        """JSON-like; it changes whenever the vectors would. It loads no weights."""
 
-    def encode(self, text: str) -> Encoded: ...
+    def encode(self, texts: Sequence[str]) -> list[Encoded]: ...
 
 
-def stamps(files: Iterable[Path]) -> list[tuple[str, int, int]]:
-    """Tells one version of some weight files from another without reading them."""
-    return [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(files)]
+def contents(files: Iterable[Path]) -> list[str]:
+    """Their hashes. A process reads a file again only when it has been written to."""
+    stamped = ((file.resolve(), file.stat()) for file in files)
+    return [_content(file, now.st_size, now.st_mtime_ns, now.st_ctime_ns) for file, now in stamped]
+
+
+@cache
+def _content(file: Path, *_stamp: int) -> str:
+    return file_digest(file, length=32)
 
 
 def require(package: str) -> None:

@@ -1,8 +1,8 @@
-"""Token vectors on disk, a file per text, shared by every job of a workspace."""
+"""Vectors on disk, a file per text, shared by every job of a workspace."""
 
 import os
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,50 +15,85 @@ from fanstyle.core.storage.files import replacing
 from fanstyle.models.language_models.base import Encoded, LanguageModel
 
 # Raise this when a change alters the tokens or vectors of a text, or the layout of a file.
-VECTORS_VERSION = 2
+VECTORS_VERSION = 3
+_TEXTS_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
 class VectorCache:
-    folder: Path
+    folder: Path | None  # with none, nothing is kept
     max_bytes: int
 
     def encode(self, model: LanguageModel, texts: Sequence[str]) -> list[Encoded]:
-        identity = model.identity()
-        found: dict[str, Encoded] = {}
-        # Folds share their texts. Pass over those that another worker is encoding, and collect them last.
-        for wait in (False, True):
-            for text in texts:
-                if text not in found:
-                    key = digest(VECTORS_VERSION, identity, text, length=32)
-                    with suppress(Timeout):
-                        found[text] = self._read(key) or self._fill(key, model, text, wait)
+        different = list(dict.fromkeys(texts))
+        if self.folder:
+            found = _Store(self.folder, self.max_bytes).encode(model, different)
+        else:
+            found = {}
+            for first in range(0, len(different), _TEXTS_AT_ONCE):
+                some = different[first : first + _TEXTS_AT_ONCE]
+                found.update(zip(some, model.encode(some), strict=True))
         return [found[text] for text in texts]
+
+
+@dataclass(frozen=True)
+class _Store:
+    folder: Path
+    max_bytes: int
+
+    def encode(self, model: LanguageModel, texts: Sequence[str]) -> dict[str, Encoded]:
+        keyed = {digest(VECTORS_VERSION, model.identity, text, length=32): text for text in texts}
+        found = self._read(keyed)
+        while wanted := [key for key in keyed if key not in found]:
+            with ExitStack() as locks:
+                claimed = self._claim(wanted, locks)
+                found |= self._read(claimed)  # what another worker has made meanwhile
+                if new := [key for key in claimed if key not in found]:
+                    made = dict(zip(new, model.encode([keyed[key] for key in new]), strict=True))
+                    self._write(made)
+                    found |= made
+        return {text: found[key] for key, text in keyed.items()}
+
+    def _claim(self, keys: Sequence[str], locks: ExitStack) -> list[str]:
+        """Folds share their texts. Pass over those that another worker is encoding, while others are left."""
+        claimed = []
+        for key in keys:
+            with suppress(Timeout):
+                locks.enter_context(self._lock(key).acquire(blocking=False))
+                claimed.append(key)
+            if len(claimed) == _TEXTS_AT_ONCE:
+                break
+        if not claimed:
+            locks.enter_context(self._lock(keys[0]))
+        return claimed or [keys[0]]
+
+    def _lock(self, key: str) -> FileLock:
+        # Lock files cannot be deleted safely, so keys share 4,096 of them.
+        return FileLock(self.folder / "locks" / key[:3])
 
     def _path(self, key: str) -> Path:
         return self.folder / f"{key}.safetensors"
 
-    def _read(self, key: str) -> Encoded | None:
-        try:
-            stored = load(self._path(key).read_bytes())
-            os.utime(self._path(key))
-            return Encoded(stored["tokens"], stored["vectors"])
-        except (FileNotFoundError, SafetensorError, KeyError):
-            return None  # never made, just evicted, or damaged
+    def _read(self, keys: Iterable[str]) -> dict[str, Encoded]:
+        found = {}
+        for key in keys:
+            with suppress(FileNotFoundError, SafetensorError, KeyError):  # never made, evicted, or damaged
+                stored = load(self._path(key).read_bytes())
+                os.utime(self._path(key))
+                found[key] = Encoded(stored["tokens"], stored["vectors"])
+        return found
 
-    def _fill(self, key: str, model: LanguageModel, text: str, wait: bool) -> Encoded:
-        # Lock files cannot be deleted safely, so keys share 256 of them.
-        with FileLock(self.folder / "locks" / key[:2]).acquire(blocking=wait):
-            if meanwhile := self._read(key):
-                return meanwhile
-            encoded = model.encode(text)
+    def _write(self, made: dict[str, Encoded]) -> None:
+        room, fitting = self.max_bytes, {}
+        for key, encoded in made.items():
             content = save({"tokens": encoded.tokens, "vectors": encoded.vectors})
-            if len(content) <= self.max_bytes:
-                with FileLock(self.folder / "locks" / "size"):
-                    self._shrink_to(self.max_bytes - len(content))
-                    with replacing(self._path(key)) as draft:
-                        draft.write_bytes(content)
-            return encoded
+            if len(content) <= room:
+                room, fitting[key] = room - len(content), content
+        with FileLock(self.folder / "locks" / "size"):
+            self._shrink_to(room)
+            for key, content in fitting.items():
+                with replacing(self._path(key)) as draft:
+                    draft.write_bytes(content)
 
     def _shrink_to(self, size: int) -> None:
         """The files that have gone unused the longest go first."""

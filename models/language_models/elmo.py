@@ -12,7 +12,7 @@ from torch import Tensor
 
 from fanstyle.core.decoding import decode
 from fanstyle.core.digests import digest
-from fanstyle.models.language_models.base import Encoded, find_file, reading, require, stamps
+from fanstyle.models.language_models.base import Encoded, contents, find_file, reading, require
 from fanstyle.models.language_models.words import words
 
 _ADVICE = (
@@ -31,17 +31,21 @@ class ElmoModel:
     folder: str
     device: str = "cpu"
 
+    @cached_property
     def identity(self) -> object:
-        return "elmo", stamps(self._files())
+        return "elmo", contents(self.files())
 
-    def encode(self, text: str) -> Encoded:
+    def encode(self, texts: Sequence[str]) -> list[Encoded]:
+        return list(map(self._encode, texts))
+
+    def _encode(self, text: str) -> Encoded:
         """The mean of the layers, with the whole text as one sequence."""
         tokens = words(text.replace("\n", " "))
         # ELMo has no word list to number the tokens by.
         numbers = (int(digest(token, length=15), 16) for token in tokens)
         return Encoded.of(numbers, self.network.layers(tokens, {}).mean(dim=0))
 
-    def _files(self) -> list[Path]:
+    def files(self) -> list[Path]:
         return [find_file(self.folder, pattern, _ADVICE) for pattern in ("*options.json", "*weights.hdf5")]
 
     @cached_property
@@ -49,7 +53,7 @@ class ElmoModel:
         require("h5py")
         import h5py
 
-        options_file, weights_file = self._files()
+        options_file, weights_file = self.files()
         with reading(options_file, _ADVICE):
             options = json.loads(decode(options_file.read_bytes()))
             characters, lstm = options["char_cnn"], options["lstm"]

@@ -1,6 +1,7 @@
 """ULMFiT's forward AWD-LSTM from a fastai 1 or 2 checkpoint. Both files are pickles; neither may run code."""
 
 import pickle
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,13 +10,14 @@ from typing import NoReturn
 import torch
 from torch import Tensor, nn
 
-from fanstyle.models.language_models.base import Encoded, find_file, reading, stamps
+from fanstyle.models.language_models.base import Encoded, contents, find_file, reading
 from fanstyle.models.language_models.words import words
 
 _ADVICE = (
     "For ULMFiT, unpack https://s3.amazonaws.com/fast-ai-modelzoo/wt103-fwd.tgz and name the folder that "
     "holds lstm_fwd.pth and itos_wt103.pkl: --set mhc-ulmfit.model=FOLDER."
 )
+_STEPS_AT_ONCE = 8192  # cuDNN refuses more than 65,535
 
 
 @dataclass
@@ -23,16 +25,27 @@ class UlmfitModel:
     folder: str
     device: str = "cpu"
 
+    def files(self) -> list[Path]:
+        return [self._file("*.pth"), self._file("*.pkl")]
+
+    @cached_property
     def identity(self) -> object:
-        return "ulmfit", stamps([self._file("*.pth"), self._file("*.pkl")])
+        return "ulmfit", contents(self.files())
+
+    def encode(self, texts: Sequence[str]) -> list[Encoded]:
+        return list(map(self._encode, texts))
 
     @torch.no_grad()
-    def encode(self, text: str) -> Encoded:
+    def _encode(self, text: str) -> Encoded:
         (embedding, layers), rows = self._network, self._rows
         tokens = [rows.get(word, 0) for word in ["xxbos", *words(text)]]
         vectors = embedding[tokens]
         for layer in layers:
-            vectors, _ = layer(vectors)
+            state, pieces = None, []
+            for piece in torch.split(vectors, _STEPS_AT_ONCE):
+                outputs, state = layer(piece, state)
+                pieces.append(outputs)
+            vectors = torch.cat(pieces)
         return Encoded.of(tokens, vectors)
 
     def _file(self, pattern: str) -> Path:

@@ -60,6 +60,10 @@ class MultiHeaded(ABC):
         if self.normalise not in _BUILT_IN:
             read_corpus(self.normalise)
 
+    def inputs(self) -> list[Path]:
+        """Results are made again when the content of one of these changes."""
+        return [] if self.normalise in _BUILT_IN else _corpus_files(Path(self.normalise).expanduser())
+
     @property
     def used_unlabelled(self) -> bool:
         return self.normalise == "U"
@@ -155,6 +159,14 @@ def _mean_entropies(corpus: np.ndarray) -> np.ndarray:
     return mean
 
 
+def _corpus_files(folder: Path) -> list[Path]:
+    return [
+        file
+        for file in sorted(folder.rglob("*.[tT][xX][tT]"))
+        if not file.is_dir() and not any(part.startswith(".") for part in file.relative_to(folder).parts)
+    ]
+
+
 def read_corpus(name: str) -> list[str]:
     """A user's normalisation corpus: the different texts in a folder's .txt files, hidden ones apart."""
     folder = Path(name).expanduser()
@@ -163,9 +175,7 @@ def read_corpus(name: str) -> list[str]:
             f"normalise must be K, U, none or a folder of .txt files, and {name} is no folder."
         )
     texts = []
-    for file in sorted(folder.rglob("*.[tT][xX][tT]")):
-        if file.is_dir() or any(part.startswith(".") for part in file.relative_to(folder).parts):
-            continue
+    for file in _corpus_files(folder):
         try:
             texts.append(decode(file.read_bytes()).strip())
         except (BadInputError, OSError) as error:

@@ -42,7 +42,10 @@ class Pretrained(MultiHeaded):
 
     def check(self) -> None:
         super().check()
-        self.language_model("cpu").encode("A test.")
+        self.language_model("cpu").encode(["A test."])
+
+    def inputs(self) -> list[Path]:
+        return super().inputs() + self.language_model("cpu").files()
 
     @property
     def used_unlabelled(self) -> bool:
@@ -50,7 +53,7 @@ class Pretrained(MultiHeaded):
 
     def _train(self, texts: Sequence[str], heads: Sequence[int], device: str, cache: Path | None) -> None:
         self._device, self._model = device, self.language_model(device)
-        self._cache = VectorCache(cache / "token-vectors", int(self.cache_gb * 1e9)) if cache else None
+        self._cache = VectorCache(cache and cache / "token-vectors", int(self.cache_gb * 1e9))
         known = self._encode(texts)
         # Without a cache, the known texts would pass through the language model again for C = K.
         self._kept = dict(zip(texts, known, strict=True)) if self.normalise == "K" else {}
@@ -92,9 +95,7 @@ class Pretrained(MultiHeaded):
             yield from (self._kept.pop(text) if text in self._kept else next(fresh) for text in block)
 
     def _encode(self, texts: Sequence[str]) -> list[Encoded]:
-        if self._cache:
-            return self._cache.encode(self._model, texts)
-        return [self._model.encode(text) for text in texts]
+        return self._cache.encode(self._model, texts)
 
 
 @dataclass(kw_only=True)

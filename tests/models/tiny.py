@@ -113,6 +113,7 @@ def write_ulmfit(folder, prefix="0.", wrapped=False):
 
 
 WRITERS = {
+    "embedding": write_bert,
     "mhc-bert": write_bert,
     "mhc-gpt2": write_gpt2,
     "mhc-elmo": partial(write_elmo, lstm_layers=0),  # its loop over tokens would take seconds
@@ -132,4 +133,5 @@ def tiny_settings(name, folder):
             "leakage": 0.0,
             "rate": 0.3,
         }
-    return {"model": str(WRITERS[name](folder / name)), "rate": 0.1, "epochs": 2}
+    model = {"model": str(WRITERS[name](folder / name))}
+    return model if name == "embedding" else model | {"rate": 0.1, "epochs": 2}

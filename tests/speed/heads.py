@@ -84,9 +84,7 @@ def main():
     model = system.language_model("cpu")
 
     def encode(texts):
-        if arguments.cache:
-            return VectorCache(arguments.cache, int(system.cache_gb * 1e9)).encode(model, texts)
-        return [model.encode(text) for text in texts]
+        return VectorCache(arguments.cache, int(system.cache_gb * 1e9)).encode(model, texts)
 
     authors = [list(map(encode, both)) for both in (pan_texts(problems[0]) if problems else classic_texts())]
     vocabulary = commonest([text for own, _ in authors for text in own], system.vocabulary)

@@ -15,15 +15,12 @@ class Logging:
     """Notes each text that it is asked for."""
 
     log: Path
-    name: str = "one"
+    identity: str = "one"
 
-    def identity(self):
-        return self.name
-
-    def encode(self, text):
+    def encode(self, texts):
         with self.log.open("a") as log:
-            log.write(text + "\n")
-        return Encoded.of(text.encode(), torch.full((len(text), 500), 1e9))
+            log.write("".join(text + "\n" for text in texts))
+        return [Encoded.of(text.encode(), torch.full((len(text), 500), 1e9)) for text in texts]
 
     def asked(self):
         return self.log.read_text().splitlines()
@@ -55,7 +52,8 @@ def test_the_longest_unused_make_room(model, tmp_path):
     cache.encode(model, ["a", "b"])
     for file in stored(cache):
         os.utime(file, (0, 0))
-    assert len(cache.encode(model, ["a", "c", "too large", "a", "c", "b"])) == 6
+    for texts in (["a", "c", "too large"], ["a", "c"], ["b"]):
+        assert len(cache.encode(model, texts)) == len(texts)
     assert model.asked() == ["a", "b", "c", "too large", "b"]
     assert 0 < sum(file.stat().st_size for file in stored(cache)) <= 2500
 
@@ -78,7 +76,7 @@ def read_all(cache, model, texts, start):
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize("max_bytes", [10**6, 8000])
 def test_two_processes_share_the_work_and_the_cap(model, tmp_path, max_bytes):
-    cache, texts = VectorCache(tmp_path / "cache", max_bytes), [str(number) for number in range(40)]
+    cache, texts = VectorCache(tmp_path / "cache", max_bytes), [str(number) for number in range(150)]
     forking = multiprocessing.get_context("fork")
     arguments = cache, model, texts, forking.Barrier(2)
     processes = [forking.Process(target=read_all, args=arguments) for _ in range(2)]

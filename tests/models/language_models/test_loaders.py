@@ -26,17 +26,17 @@ def test_bert_reads_consecutive_windows_between_its_marks(bert):
     tokeniser = AutoTokenizer.from_pretrained(bert)
     body, room = tokeniser(TEXT, add_special_tokens=False)["input_ids"], tiny.WINDOW - 2
     windows = [[2, *body[first : first + room], 3] for first in range(0, len(body), room)]
-    encoded = HubModel(str(bert)).encode(TEXT)
+    encoded = HubModel(str(bert)).encode([TEXT])[0]
     assert len(windows) > 1
     assert encoded.tokens.tolist() == [token for window in windows for token in window]
     last = AutoModel.from_pretrained(bert)(torch.tensor(windows[-1:])).last_hidden_state[0]
-    assert torch.equal(encoded.vectors[-len(last) :], last.half())
+    assert torch.allclose(encoded.vectors[-len(last) :].float(), last, atol=2e-3)
 
 
 def test_gpt2_has_no_marks_and_keeps_every_character(gpt2):
     from transformers import AutoModel, AutoTokenizer
 
-    encoded = HubModel(str(gpt2)).encode(TEXT + "<|endoftext|>")
+    encoded = HubModel(str(gpt2)).encode([TEXT + "<|endoftext|>"])[0]
     assert AutoTokenizer.from_pretrained(gpt2).decode(encoded.tokens) == TEXT + "<|endoftext|>"
     assert 0 not in encoded.tokens
     second = slice(tiny.WINDOW, 2 * tiny.WINDOW)
@@ -44,18 +44,43 @@ def test_gpt2_has_no_marks_and_keeps_every_character(gpt2):
     assert torch.allclose(encoded.vectors[second].float(), expected, atol=2e-3)
 
 
+@pytest.mark.parametrize(
+    ("kind", "sizes", "window", "width"),
+    [
+        ("xlnet", {"d_model": 8, "d_head": 8, "d_inner": 8}, 1024, 8),
+        ("roberta", {"max_position_embeddings": 66, "intermediate_size": 8}, 64, 8),
+        ("opt", {"max_position_embeddings": 64, "ffn_dim": 8, "word_embed_proj_dim": 4}, 64, 4),
+        ("t5", {"d_ff": 8}, 1024, 8),
+    ],
+)
+def test_each_kind_of_model_has_its_window_and_width(bert, tmp_path, kind, sizes, window, width):
+    from transformers import AutoConfig, AutoModel, T5EncoderModel
+
+    folder = shutil.copytree(bert, tmp_path / kind)
+    shape = {"vocab_size": 400, "hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
+    config = AutoConfig.for_model(kind, **shape | sizes)
+    (T5EncoderModel if kind == "t5" else AutoModel.from_config)(config).save_pretrained(folder)
+    model = HubModel(str(folder))
+    long, empty, short, _ = model.encode(["the " * (window - 1), "", "of the", "and of the and"])
+    assert long.vectors.shape == (window + 3, width) and long.tokens[window - 1] == 3
+    assert empty.vectors.shape == (0, width)
+    assert torch.allclose(short.vectors, model.encode(["of the"])[0].vectors, atol=2e-3)  # despite padding
+
+
 def test_with_case_kept_an_uncased_model_masks_capitalised_words(bert):
-    kept, lowered = (HubModel(str(bert), keep_case=keep).encode("The the").tokens for keep in (True, False))
+    kept, lowered = (
+        HubModel(str(bert), keep_case=keep).encode(["The the"])[0].tokens for keep in (True, False)
+    )
     assert kept[1] == 1 != kept[2] == lowered[1] == lowered[2]
 
 
 def test_identity_follows_the_settings_and_the_files(bert, tmp_path):
     folder = str(shutil.copytree(bert, tmp_path / "copy"))
     models = [HubModel(folder), HubModel(folder, layer=0), HubModel(folder, keep_case=True)]
-    identities = [str(model.identity()) for model in models]
-    assert str(HubModel(folder).identity()) == identities[0]
+    identities = [str(model.identity) for model in models]
+    assert str(HubModel(folder).identity) == identities[0]
     Path(folder, "model.safetensors").write_bytes(b"retrained")
-    assert len({*identities, str(HubModel(folder).identity())}) == 4
+    assert len({*identities, str(HubModel(folder).identity)}) == 4
 
 
 @pytest.mark.parametrize("lost", ["config.json", "model.safetensors", "tokenizer.json"])
@@ -110,15 +135,18 @@ def test_elmo_matches_allennlps_outputs(shared_data):
 
 def test_elmo_starts_afresh_for_every_text(elmo):
     model = ElmoModel(str(elmo))
-    first, _, again = map(model.encode, ["a cat, a dog", "Other " + "words" * 20, "a cat, a dog"])
+    first, _, again = model.encode(["a cat, a dog", "Other " + "words" * 20, "a cat, a dog"])
     assert torch.equal(first.vectors, again.vectors)
     assert first.tokens[0] == first.tokens[3] != first.tokens[1]
 
 
 @pytest.mark.parametrize("layout", [{}, {"wrapped": True}, {"prefix": ""}])
-def test_ulmfit_matches_a_plain_lstm_stack(tmp_path, layout):
+def test_ulmfit_matches_a_plain_lstm_stack(tmp_path, layout, monkeypatch):
+    monkeypatch.setattr("fanstyle.models.language_models.ulmfit._STEPS_AT_ONCE", 100)
     listed, embedding, layers = tiny.plain_lstm_stack()
-    encoded = UlmfitModel(str(tiny.write_ulmfit(tmp_path, **layout))).encode("The qwzx and the end" + TEXT)
+    encoded = UlmfitModel(str(tiny.write_ulmfit(tmp_path, **layout))).encode(["The qwzx and the end" + TEXT])[
+        0
+    ]
     assert [listed[row] for row in encoded.tokens[:5]] == ["xxbos", "xxmaj", "the", "xxunk", "and"]
     expected = embedding(encoded.tokens)
     for layer in layers:
