@@ -16,6 +16,8 @@ from fanstyle.models.system import System
 # Like an entry's `version`, for a change that leaves English alone.
 OTHER_LANGUAGES_VERSION = 2
 
+_INVARIANT_VERSION = 2  # of both its entries
+
 MANY_CANDIDATES = 100
 
 PRESETS = ("quick", "paper")
@@ -90,7 +92,7 @@ SYSTEMS = {
         is_default=True,
     ),
     "encoder2": _encoder(
-        "The adversarial LSTM of encoder1, with losses on ten prefixes of each chunk.",
+        "The adversarial LSTM of encoder1, which also learns the author from ten prefixes of each chunk.",
         {"prefixes": 10},
         is_default=True,
     ),
@@ -132,8 +134,8 @@ SYSTEMS = {
         "The system invariant with no background: it learns from the training texts alone.",
         {"background": "none"},
         seconds=3,
-        is_default=True,
         ablation_of="invariant",
+        version=_INVARIANT_VERSION,
     ),
     "invariant": Entry(
         "invariant.system:Invariant",
@@ -141,6 +143,7 @@ SYSTEMS = {
         seconds=3,
         is_default=True,
         is_default_verifier=True,
+        version=_INVARIANT_VERSION,
     ),
 }
 DEFAULT_SYSTEMS = tuple(name for name, entry in SYSTEMS.items() if entry.is_default)

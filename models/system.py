@@ -55,6 +55,20 @@ class NotApplicableError(FanstyleError):
     """The method has no meaning on such data. The report shows the message in place of a score."""
 
 
+def may_be_classifier(system: Any) -> bool:
+    return callable(getattr(system, "predict", None)) and _first_argument(system) != "pairs"
+
+
+def may_verify(system: Any) -> bool:
+    has_answers = callable(getattr(system, "predict_proba", None)) and _first_argument(system) != "texts"
+    return has_answers or hasattr(system, "verifier")
+
+
+def _first_argument(system: Any) -> str | None:
+    """scikit-learn's classifiers have `predict_proba` too, so only this name tells texts from pairs."""
+    return next(iter(inspect.signature(system.fit).parameters), None)
+
+
 def verifier_of(system: Any) -> Verifier:
     verifier: Verifier = system.verifier() if hasattr(system, "verifier") else system
     return verifier

@@ -4,11 +4,13 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from fanstyle.benchmarks.scoring.metrics import macro_scores, pan_scores
+import numpy as np
+
+from fanstyle.benchmarks.scoring.metrics import CandidateScores, score_texts
 from fanstyle.core.experiments import UNKNOWN_AUTHOR
 from fanstyle.core.records.background import background_rows
 from fanstyle.core.records.instances import TEST_SPLITS, Instance
@@ -17,19 +19,21 @@ from fanstyle.core.text.tokens import fold_quotes
 from fanstyle.models.system import Reading, System, checked_answers, named_by_fit
 from fanstyle.models.word_lists import WordList, Written, word_list_for
 
+_folded = lru_cache(2**15)(fold_quotes)  # for the background, which most jobs share
+
 
 class Labels:
     """Classifiers break ties by the labels' order, so they get numbers, which no pseudonym key changes."""
 
     def __init__(self, instance: Instance, target: str) -> None:
-        self.target, self._column = target, "fandom" if target == "domain" else "author"
+        self.target, self.column = target, "fandom" if target == "domain" else "author"
         classes = instance.manifest.fandoms if target == "domain" else instance.manifest.authors
-        self.names = {f"{self._column} {number}": name for number, name in enumerate(classes)}
+        self.names = {f"{self.column} {number}": name for number, name in enumerate(classes)}
         self._labels = {name: label for label, name in self.names.items()}
 
     def of(self, rows: list[Row]) -> list[str]:
         """In an open set, a name that is no candidate's stays as it is."""
-        names: list[str] = [row[self._column] for row in rows]
+        names: list[str] = [row[self.column] for row in rows]
         return [self._labels.get(name, name) for name in names]
 
 
@@ -123,7 +127,7 @@ def _column(rows: list[Row], name: str) -> list[str]:
 def _background(problem: Problem) -> tuple[list[str], ...] | None:
     rows = background_rows(problem.instance)
     columns = (_column(rows, name) for name in ("author", "fandom", "story"))
-    return (problem.texts(rows), *columns) if rows else None
+    return ([_folded(row["text"]) for row in rows], *columns) if rows else None
 
 
 @dataclass
@@ -134,6 +138,12 @@ class Evaluation:
     predictions: list[Row] = field(default_factory=list)
     transductive: set[Reading] = field(default_factory=set)  # the readings that used unlabelled test texts
     system: Any = None  # as it was last trained
+    used_background: bool = False
+
+    def add(self, scored: Row, measures: Row, predictions: list[Row], seconds: float | None) -> None:
+        """`scored` names the test."""
+        self.results.append(scored | measures | {"seconds": seconds})
+        self.predictions += [scored | row for row in predictions]
 
 
 @dataclass(frozen=True)
@@ -144,28 +154,32 @@ class Task:
 
 
 def evaluate(
-    new_system: Callable[[], System], problem: Problem, resources: Resources | None = None
+    new_system: Callable[[], System],
+    problem: Problem,
+    resources: Resources | None = None,
+    *,
+    names_the_best: bool = False,
 ) -> Evaluation:
+    """A system that `names_the_best` of its scores is spared reading each text a second time."""
     done = Evaluation()
-    score = macro_scores if problem.instance.design.is_from_corpus else pan_scores
     for task in _tasks(problem):
         started = time.perf_counter()
         done.system = system = new_system()
         extras = extras_for(system, problem, task.labels, task.train, resources or Resources())
         system.fit(problem.texts(task.train), task.labels.of(task.train), **extras)
         training_seconds = time.perf_counter() - started
+        done.used_background |= bool(getattr(system, "used_background", extras.get("background")))
         for test, rows in task.tests.items():
             started = time.perf_counter()
-            readings = _readings(system, problem.texts(rows), task.labels)
+            texts = problem.texts(rows)
+            scores = _scores(system, texts, task.labels)
+            readings = _readings(system, texts, task.labels, scores if names_the_best else None)
             seconds = training_seconds + time.perf_counter() - started
             for reading, guesses in readings.items():
-                scored = {"train_chunks": len(task.train), "target": task.labels.target, "test": test}
-                scored["reading"] = reading
-                done.results.append(scored | score(task.labels.of(rows), guesses) | {"seconds": seconds})
-                done.predictions += [
-                    scored | row | {"predicted": task.labels.names.get(guess, guess)}
-                    for row, guess in zip(rows, guesses, strict=True)
-                ]
+                scored: Row = {"train_chunks": len(task.train), "target": task.labels.target, "test": test}
+                own = None if reading else scores
+                outcome = score_texts(problem.instance, rows, task.labels.column, guesses, own)
+                done.add(scored | {"reading": reading}, *outcome, seconds)
                 used = getattr(system, "used_unlabelled", "unlabelled" in extras)
                 if ("normalise", "U") in reading if "normalise" in dict(reading) else used:
                     done.transductive.add(reading)
@@ -183,8 +197,29 @@ def _tasks(problem: Problem) -> Iterator[Task]:
     yield Task(problem.authors, train, {"normal": test})
 
 
-def _readings(system: System, texts: list[str], labels: Labels) -> dict[Reading, list[str]]:
+def _scores(system: Any, texts: list[str], labels: Labels) -> CandidateScores | None:
+    """As scikit-learn gives them. None if the system has none, or does not say whose they are."""
+    score = getattr(system, "decision_function", None) or getattr(system, "predict_proba", None)
+    classes = list(map(str, getattr(system, "classes_", ())))
+    if score is None or not classes or not set(classes) <= labels.names.keys():
+        return None
+    matrix = np.asarray(score(texts), np.float64)
+    if matrix.ndim == 1:  # of the second of two classes
+        matrix = np.column_stack([-matrix, matrix])
+    if matrix.shape != (len(texts), len(classes)) or np.isnan(matrix).any():
+        return None
+    return CandidateScores([labels.names[label] for label in classes], matrix)
+
+
+def _readings(
+    system: System, texts: list[str], labels: Labels, deciding: CandidateScores | None
+) -> dict[Reading, list[str]]:
     """One training may be read in several ways, each named by the settings that it changes."""
+    if deciding and not hasattr(system, "readings"):
+        return {(): [deciding.candidates[best] for best in deciding.matrix.argmax(axis=1)]}
     readings = system.readings(texts) if hasattr(system, "readings") else {(): system.predict(texts)}
-    allowed = {*labels.names, UNKNOWN_AUTHOR}
-    return {reading: checked_answers(guesses, len(texts), allowed) for reading, guesses in readings.items()}
+    names = labels.names | {UNKNOWN_AUTHOR: UNKNOWN_AUTHOR}
+    return {
+        reading: [names[guess] for guess in checked_answers(guesses, len(texts), names)]
+        for reading, guesses in readings.items()
+    }

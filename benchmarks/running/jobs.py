@@ -16,6 +16,7 @@ from fanstyle.core.storage.parquet import is_whole_parquet
 from fanstyle.core.storage.schemas import RESULT_TABLES
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.models.registry import OTHER_LANGUAGES_VERSION, SYSTEMS, Entry, entry_of
+from fanstyle.models.system import VERIFIER_FIT_ARGUMENTS
 
 
 @dataclass(frozen=True)
@@ -62,12 +63,19 @@ class Job:
         return self.entry.is_encoder and self.instance.manifest.target == "domain"
 
     @property
-    def estimated_seconds(self) -> float:
-        megabytes = sum(path.stat().st_size for path in self.instance.folder.glob("*.parquet")) / 1e6
-        if self.is_probe:
-            return megabytes
-        effort = 2 if self.instance.manifest.train_steps else 1
-        return megabytes * self.entry.seconds * effort * (100 if self.variant.preset == "paper" else 1)
+    def takes(self) -> frozenset[str]:
+        return _takes(self.instance, self.variant)
+
+    @property
+    def kind(self) -> tuple[str, str, bool]:
+        """Jobs of one kind work at about the same pace."""
+        return self.variant.system, self.variant.name, self.instance.design.is_verification
+
+    @property
+    def size(self) -> float:
+        """About the megabytes that it reads. A learning curve trains on its texts twice over."""
+        stored = sum(path.stat().st_size for path in self.instance.folder.glob("*.parquet"))
+        return max(stored, 1) / 1e6 * (2 if self.instance.manifest.train_steps else 1)
 
 
 def jobs_for(workspace: Workspace, instances: Sequence[Instance], variants: Sequence[Variant]) -> list[Job]:
@@ -83,9 +91,17 @@ def jobs_for(workspace: Workspace, instances: Sequence[Instance], variants: Sequ
     return list(jobs.values())
 
 
+def _takes(instance: Instance, variant: Variant) -> frozenset[str]:
+    """The arguments that the system is given on this instance."""
+    if instance.design.is_verification:
+        return frozenset(VERIFIER_FIT_ARGUMENTS).intersection(variant.verifier_takes or ())
+    return variant.takes
+
+
 def _background_key(instance: Instance, variant: Variant) -> str | None:
-    counts_words = "word_list" in variant.takes and instance.language != "en"
-    return background_key(instance) if counts_words or "background" in variant.takes else None
+    takes = _takes(instance, variant)
+    counts_words = "word_list" in takes and instance.language != "en"
+    return background_key(instance) if counts_words or "background" in takes else None
 
 
 def _stranger(workspace: Workspace, probe: Instance) -> Instance | None:

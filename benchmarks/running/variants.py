@@ -9,15 +9,15 @@ from typing import Any
 from fanstyle.core.digests import file_digest
 from fanstyle.core.errors import FanstyleError
 from fanstyle.models.registry import (
-    DEFAULT_SYSTEMS,
     PRESETS,
     SYSTEMS,
     default_settings,
+    entry_of,
     make_system,
     presets_of,
     version_of,
 )
-from fanstyle.models.system import Reading
+from fanstyle.models.system import Reading, may_be_classifier, may_verify, verifier_of
 
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -31,6 +31,8 @@ class Variant:
     version: int | str  # of its code
     files: tuple[str, ...]  # the hashes of those that it reads
     takes: frozenset[str]  # the arguments that its `fit` names
+    attributes: bool
+    verifier_takes: frozenset[str] | None  # the same for its verifier, if it has one
 
     @property
     def name(self) -> str:
@@ -48,7 +50,7 @@ def variants_of(
     """`changes` has keys such as `svm-ma.k`. Several values of a setting give a variant each."""
     if preset not in PRESETS:
         raise FanstyleError(f"There is no preset {preset!r}. Choose {' or '.join(PRESETS)}.")
-    defaults = {system: default_settings(system, preset) for system in systems or DEFAULT_SYSTEMS}
+    defaults = {system: default_settings(system, preset) for system in systems}
     swept: dict[str, dict[str, list[Any]]] = {system: {} for system in defaults}
     for key, given in changes.items():
         system, _, name = key.rpartition(".")
@@ -89,8 +91,12 @@ def _variant(system: str, preset: str, defaults: dict[str, Any], given: dict[str
     except Exception as error:
         flags = " ".join(f"--set {system}.{name}={value}" for name, value in given.items())
         raise FanstyleError(f"{flags or f'The system {system} cannot be made'}: {error}.") from error
-    if lacking := [method for method in ("fit", "predict") if not callable(getattr(made, method, None))]:
-        raise FanstyleError(f"{system} is no system: it has no method {lacking[0]}.")
+    if not callable(getattr(made, "fit", None)):
+        raise FanstyleError(f"{system} is no system: it has no method fit.")
+    if not (may_be_classifier(made) or may_verify(made)):
+        raise FanstyleError(
+            f"{system} is no system: it has no method predict for texts, and no predict_proba for pairs."
+        )
     if system in SYSTEMS and hasattr(made, "check"):
         made.check()
     inputs = made.inputs() if system in SYSTEMS and hasattr(made, "inputs") else ()
@@ -101,5 +107,11 @@ def _variant(system: str, preset: str, defaults: dict[str, Any], given: dict[str
         changed={name: value for name, value in given.items() if value != defaults[name]},
         version=version_of(system),
         files=tuple(file_digest(path, length=64) for path in inputs),
-        takes=frozenset(inspect.signature(made.fit).parameters),
+        takes=_takes(made) - ({"background"} if entry_of(system).shuns_background else set()),
+        attributes=may_be_classifier(made),
+        verifier_takes=_takes(verifier_of(made)) if may_verify(made) else None,
     )
+
+
+def _takes(system: Any) -> frozenset[str]:
+    return frozenset(inspect.signature(system.fit).parameters)

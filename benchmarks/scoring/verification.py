@@ -1,8 +1,13 @@
 """Scores of answers between 0 and 1 to the question whether two texts have one author."""
 
+from math import isnan
+
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fanstyle.benchmarks.scoring.metrics import macro_scores
+from fanstyle.core.records.instances import pairs_of
+from fanstyle.core.storage.files import Row
 from fanstyle.models.verification.measures import NO_ANSWER, Floats, Tally, share
 
 _SUREST = 1e-6  # a wrong answer of exactly 0 or 1 would make Cllr infinite
@@ -53,3 +58,16 @@ def _sorted_scores(same: np.ndarray, values: Floats, weights: Floats) -> dict[st
     bits = -np.log2(np.where(same, values, 1 - values).clip(_SUREST))
     costs = share(positive @ bits, tally.positives, np.nan) + share(negative @ bits, tally.negatives, np.nan)
     return tally.measures() | {"cllr": costs / 2}
+
+
+def score_pairs(rows: list[Row], values: Floats) -> tuple[Row, list[Row]]:
+    """A test's measures, and a prediction for each of its pairs."""
+    pairs = pairs_of(rows)
+    same = [one["author"] == other["author"] for one, other in pairs]
+    guesses = np.select([values > NO_ANSWER, values < NO_ANSWER], ["same", "different"], "undecided").tolist()
+    measures = {name: None if isnan(one) else one for name, one in verification_scores(same, values).items()}
+    predictions = [
+        one | {f"other_{name}": cell for name, cell in other.items()} | {"predicted": guess, "value": value}
+        for (one, other), guess, value in zip(pairs, guesses, values.tolist(), strict=True)
+    ]
+    return measures | macro_scores(["same" if one else "different" for one in same], guesses), predictions

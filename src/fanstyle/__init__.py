@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from fanstyle.api.attributing import attribute, fit_background
-    from fanstyle.api.benchmarking import benchmark, load_encoder, report
+    from fanstyle.api.benchmarking import benchmark, load_encoder
     from fanstyle.api.cleaning import clean, evaluate_cleaner, show_cleaning, train_cleaner
     from fanstyle.api.collecting import crawl, download_classics, import_, plan
     from fanstyle.api.corpus import sql, stats
     from fanstyle.api.forgetting import forget
     from fanstyle.api.repairing import repair
+    from fanstyle.api.reporting import report
     from fanstyle.api.sampling import build_dataset, count, sample, sweep
+    from fanstyle.api.scoring import score
     from fanstyle.api.sharing import export, rebuild, verify
     from fanstyle.api.studies import study_figure, study_nested, study_strangers
     from fanstyle.core.errors import FanstyleError, SiteRefusedError
@@ -40,6 +42,7 @@ __all__ = [
     "repair",
     "report",
     "sample",
+    "score",
     "show_cleaning",
     "sql",
     "stats",
@@ -61,6 +64,8 @@ _HOMES = (
     "api.forgetting",
     "api.sampling",
     "api.repairing",
+    "api.reporting",
+    "api.scoring",
     "api.sharing",
     "api.studies",
 )

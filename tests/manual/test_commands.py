@@ -68,7 +68,7 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", RUN)
 def test_a_pages_commands_succeed(name, folder, cleaned, command, monkeypatch):
-    monkeypatch.setattr("fanstyle.benchmarks.running.variants.DEFAULT_SYSTEMS", ("svm", "invariant"))
+    monkeypatch.setattr("fanstyle.benchmarks.running.selection.DEFAULT_SYSTEMS", ("svm", "invariant"))
     if name == "README.md":
         store_stories(folder / "data", [])  # for its small sizes
         write("dump.zip", dump(grid_of_stories(authors=3, fandoms=2, stories=4)))

@@ -1,35 +1,27 @@
-"""Running systems on the splits, and reporting their scores."""
+"""Running systems on the splits."""
 
 from __future__ import annotations
 
 import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fanstyle.api.arguments import PathLike, listed, path_of
-from fanstyle.api.writing import changing, refresh_database, set_outdated_results_aside, workspace_for
+from fanstyle.api.reporting import Report, settle, write_report
+from fanstyle.api.reproducing import recorded_jobs
+from fanstyle.api.writing import changing, refresh_database, workspace_for
 from fanstyle.core.errors import FanstyleError, Skipped
-from fanstyle.core.records.instances import JOB_RECORD, finished_jobs, open_splits, require_instances
+from fanstyle.core.records.instances import JOB_RECORD, open_splits, require_instances
 from fanstyle.core.storage.set_aside import set_job_aside
 from fanstyle.core.storage.staleness import Staleness
-from fanstyle.core.storage.workspace import Folder, Workspace
+from fanstyle.core.storage.workspace import Folder
 
 if TYPE_CHECKING:
     from fanstyle.benchmarks.running.jobs import Job
-    from fanstyle.benchmarks.scoring.summary import ScoreTable
     from fanstyle.models.encoder.system import Encoder
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Report:
-    """All the results of a workspace."""
-
-    path: Path
-    tables: tuple[ScoreTable, ...]
 
 
 @dataclass(frozen=True)
@@ -66,13 +58,14 @@ def benchmark(
                 "%d instances were sampled before the corpus was cleaned with other options.", outdated
             )
 
-        from fanstyle.benchmarks.running.jobs import jobs_for
         from fanstyle.benchmarks.running.scheduling import run_jobs
-        from fanstyle.benchmarks.running.variants import variants_of
+        from fanstyle.benchmarks.running.selection import chosen_jobs
 
-        variants = variants_of(listed(systems), settings or {}, preset)
-        staleness = _settle(workspace)
-        sound, stale = _without_stale(jobs_for(workspace, instances, variants), staleness)
+        is_unchanged = not (systems or settings) and preset == "quick"
+        chosen = recorded_jobs(workspace, instances, is_wanted=is_unchanged) or chosen_jobs(
+            workspace, instances, listed(systems), settings or {}, preset
+        )
+        sound, stale = _without_stale(chosen, settle(workspace))
         for job in sound:
             if (job.folder / JOB_RECORD).exists() and not job.is_done:
                 set_job_aside(workspace, job.folder)
@@ -81,14 +74,7 @@ def benchmark(
         if jobs.failed and not (jobs.ran or jobs.standing):
             raise FanstyleError(f"All {len(jobs.failed)} jobs failed. The first was {jobs.failed[0]}")
         refresh_database(workspace)
-        return Benchmarked(jobs.ran, jobs.standing, stale + jobs.failed, _write_report(workspace))
-
-
-def report(*, data: Folder = None) -> Report:
-    """Write results/report.html from the stored results."""
-    with changing(Workspace.open(data)) as workspace:
-        _settle(workspace)
-        return _write_report(workspace)
+        return Benchmarked(jobs.ran, jobs.standing, stale + jobs.failed, write_report(workspace))
 
 
 def load_encoder(folder: PathLike, *, device: str = "cpu") -> Encoder:
@@ -97,14 +83,6 @@ def load_encoder(folder: PathLike, *, device: str = "cpu") -> Encoder:
     from fanstyle.models.encoder import storage
 
     return storage.load_encoder(path_of(folder), resolve_device(device))
-
-
-def _settle(workspace: Workspace) -> Staleness:
-    before = finished_jobs(workspace)
-    set_outdated_results_aside(workspace, staleness := Staleness(workspace))
-    if finished_jobs(workspace) != before:
-        refresh_database(workspace)
-    return staleness
 
 
 def _without_stale(jobs: list[Job], staleness: Staleness) -> tuple[list[Job], tuple[Skipped, ...]]:
@@ -120,17 +98,3 @@ def _without_stale(jobs: list[Job], staleness: Staleness) -> tuple[list[Job], tu
     if stale and not sound:
         raise FanstyleError(f"No job can run. The first was {stale[0]}")
     return sound, tuple(stale)
-
-
-def _write_report(workspace: Workspace) -> Report:
-    from fanstyle.benchmarks.report.html import write_report
-    from fanstyle.benchmarks.scoring.summary import score_tables
-
-    tables = score_tables(workspace)
-    if not tables:
-        require_instances(workspace)
-        raise FanstyleError(
-            f"{workspace.root} holds no results yet. Run {workspace.command('benchmark')} first."
-        )
-    write_report(workspace, tables)
-    return Report(workspace.report, tuple(tables))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fanstyle.api.arguments import PathLike, listed, path_of
-from fanstyle.api.benchmarking import report
+from fanstyle.api.reporting import report
 from fanstyle.api.writing import changing
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.experiments import S2_EXPERIMENT

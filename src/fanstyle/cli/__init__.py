@@ -15,7 +15,9 @@ from fanstyle.cli import (
     corpus,
     forgetting,
     repairing,
+    reporting,
     sampling,
+    scoring,
     sharing,
     studies,
 )
@@ -35,7 +37,7 @@ for command in (
     *(cleaning.clean, corpus.stats, corpus.sql, forgetting.forget, repairing.repair),
     *(sampling.count, sampling.sample, sampling.build_dataset),
     *(sharing.verify, sharing.export, sharing.rebuild),
-    *(benchmarking.benchmark, benchmarking.report),
+    *(benchmarking.benchmark, scoring.score, reporting.report),
     *(attributing.attribute, attributing.fit_background),
 ):
     app.command(command.__name__.strip("_").replace("_", "-"), short_help=command.__doc__)(command)

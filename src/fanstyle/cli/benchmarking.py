@@ -1,14 +1,14 @@
-"""benchmark and report."""
+"""benchmark."""
 
 from typing import Annotated
 
 from typer import Option
 
 import fanstyle
-from fanstyle.api.benchmarking import Report
 from fanstyle.cli import flags
-from fanstyle.cli.output import counted, finish, print_table, say
-from fanstyle.models.registry import DEFAULT_SYSTEMS, SYSTEMS
+from fanstyle.cli.output import counted, finish, say
+from fanstyle.cli.reporting import print_report
+from fanstyle.models.registry import DEFAULT_SYSTEMS, DEFAULT_VERIFIERS, SYSTEMS
 
 _OTHER_SYSTEMS = [name for name in SYSTEMS if name not in DEFAULT_SYSTEMS]
 
@@ -21,7 +21,8 @@ def benchmark(
         Option(
             metavar="NAME",
             help=f"{', '.join(DEFAULT_SYSTEMS)} (these are the default), {', '.join(_OTHER_SYSTEMS)}, "
-            "or your own as package.module:Class. Repeatable.",
+            "or your own as package.module:Class. "
+            f"For verification the default is {', '.join(DEFAULT_VERIFIERS)}. Repeatable.",
         ),
     ] = None,
     settings: Annotated[
@@ -47,26 +48,5 @@ def benchmark(
         scheduler=scheduler,
     )
     say(f"Ran {counted(done.ran, 'job')}; {done.standing:,} up to date, {len(done.failed):,} failed.\n")
-    _print_report(done.report)
+    print_report(done.report)
     finish("Failed:", done.failed)
-
-
-def report(data: flags.Data = None) -> None:
-    """Show the stored results, and write report.html and its tables."""
-    _print_report(fanstyle.report(data=data))
-
-
-def _print_report(written: Report) -> None:
-    from fanstyle.benchmarks.report.tables import score_sheet
-
-    for table in written.tables:
-        say(f"{table.experiment}: {table.metric} in percent, with 95% intervals\n{table.sampling}")
-        sheet = score_sheet(table)
-        rows = [
-            [f"{cell.text} {cell.interval}".strip().replace("−", "-") for cell in row] for row in sheet.rows
-        ]
-        print_table(sheet.header, rows)
-        say("".join(f"{note}\n" for note in sheet.notes))
-    if any(table.is_synthetic for table in written.tables):
-        say("The data is synthetic: these scores show that the pipeline runs, and are no results.")
-    say(f"Report: {written.path}")

@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, as_completed
 from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
@@ -26,6 +26,8 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 _NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}  # loky takes a loaded model for a leak, and warns
 
 current_cluster: ContextVar[Executor | None] = ContextVar("current_cluster", default=None)
+_client: ContextVar[Any] = ContextVar("client", default=None)  # Dask's
+_chosen_workers: ContextVar[int] = ContextVar("chosen_workers", default=0)
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
@@ -36,32 +38,42 @@ def worker_count(workers: int | None) -> int:
     return workers or int(loky.cpu_count())
 
 
+def parallel_units(workers: int | None) -> int:
+    """How many units `run_units` works on at once."""
+    if (client := _client.get()) is None:
+        return worker_count(workers)
+    return _chosen_workers.get() or max(1, int(sum(client.nthreads().values())))
+
+
 def run_units(
     work: Callable[[Unit], Outcome],
     units: Sequence[Unit],
     *,
     label: str,
     workers: int | None = None,
-    costs: Sequence[float] = (),
+    share_done: Callable[[Unit, Outcome], float] | None = None,
 ) -> list[Outcome]:
     """The outcome of `work` for each unit, in the units' order. Inside `on_cluster` they run there;
-    otherwise here, by default with a worker per core. Unequal units have `costs`, for the estimate.
+    otherwise here, by default with a worker per core. For unequal units, `share_done` is told of each
+    that ends, and says how much of all the work is then done.
     """
     workers, cluster = min(worker_count(workers), len(units)), current_cluster.get()
-    costs = costs or [1] * len(units)
-    with progress(label, sum(costs)) as bar:
+    with progress(label, 1 if share_done else len(units)) as bar:
+
+        def finished(unit: Unit, outcome: Outcome) -> Outcome:
+            if share_done:
+                bar.reach(share_done(unit, outcome))
+            else:
+                bar.advance()
+            return outcome
+
         if workers <= 1 and cluster is None:
-            outcomes = []
-            for unit, cost in zip(units, costs, strict=True):
-                outcomes.append(work(unit))
-                bar.advance(cost)
-            return outcomes
+            return [finished(unit, work(unit)) for unit in units]
         with nullcontext(cluster) if cluster else _process_pool(workers) as executor:
             with _blocked_interrupts():
-                futures = {executor.submit(work, unit): cost for unit, cost in zip(units, costs, strict=True)}
+                futures = {executor.submit(work, unit): unit for unit in units}
             for future in as_completed(futures):
-                future.result()
-                bar.advance(futures[future])
+                finished(futures[future], future.result())
             return [future.result() for future in futures]
 
 
@@ -146,16 +158,36 @@ def on_cluster(scheduler: str | None, shared: Path | None = None) -> Iterator[No
         _require_workers(client, scheduler)
         if shared:
             _require_shared(client, shared)
-        token = current_cluster.set(client.get_executor(pure=False))
         try:
-            yield
+            with _setting(_client, client), _setting(current_cluster, client.get_executor(pure=False)):
+                yield
         except (KilledWorker, CancelledError) as error:
             raise FanstyleError(
                 f"The cluster lost a unit of work for good ({error}). Finished work is kept: check the "
                 "scheduler and the workers' memory, and run the command again."
             ) from None
-        finally:
-            current_cluster.reset(token)
+
+
+@contextmanager
+def one_worker_for_each(resource: Callable[[], Hashable | None]) -> Iterator[None]:
+    """Of a cluster's workers that name the same `resource`, one gets work. If none names any, all do."""
+    client = _client.get()
+    named = sorted(client.run(resource).items()) if client else []
+    if not (chosen := {held: worker for worker, held in named if held}):
+        yield
+        return
+    executor = client.get_executor(pure=False, workers=list(chosen.values()))
+    with _setting(current_cluster, executor), _setting(_chosen_workers, len(chosen)):
+        yield
+
+
+@contextmanager
+def _setting(variable: ContextVar[Any], value: object) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
 
 
 def _require_workers(client: Any, scheduler: str) -> None:

@@ -133,7 +133,7 @@ RESULTS = pa.schema(
         *_SCORED_TEST,
         _required("macro_accuracy", pa.float64()),
         _required("macro_f1", pa.float64()),
-        _required("seconds", pa.float64()),
+        ("seconds", pa.float64()),  # null for predictions that were made elsewhere
         # Since format 2: of pairs, and of more than five candidates that the system scored.
         *((name, pa.float64()) for name in ("auc", "c_at_1", "f05u", "f1", "brier", "cllr", "top5", "mrr")),
     ]
