@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import shutil
 from collections import defaultdict
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,12 +18,13 @@ from fanstyle.cleaning.story import Tables, stories_rows
 from fanstyle.core.digests import digest
 from fanstyle.core.records.stories import Story
 from fanstyle.core.storage.files import Row, replacing
-from fanstyle.core.storage.parquet import is_whole_parquet, read_rows
+from fanstyle.core.storage.parquet import is_whole_parquet, open_parquet, read_parquet, read_rows
 from fanstyle.core.storage.schemas import CLEAN_TABLES
 
 FINGERPRINT_TABLE = "fingerprints"  # also of the duplicates, which count again when their original goes
 
 _SCHEMAS = CLEAN_TABLES | {FINGERPRINT_TABLE: FINGERPRINTS}
+_OF_KEPT_STORIES = ("stories", "chapters", "flags")
 _GROUP_CHARACTERS = 500_000  # so that one story can be read without its whole shard
 
 
@@ -50,11 +53,28 @@ def clean_shard(job: ShardJob) -> None:
 def revise_shard(revision: tuple[ShardJob, Path]) -> None:
     """Make the job's folder from one that differs only in its duplicates."""
     job, earlier = revision
-    tables = {name: read_rows(earlier / f"{name}.parquet") for name in _SCHEMAS}
-    compared, kept = ({row["story_id"] for row in tables[name]} for name in (FINGERPRINT_TABLE, "stories"))
-    tables["dropped"] = [row for row in tables["dropped"] if row["story_id"] not in compared]
-    # The clean text of a story that was a duplicate, and no longer is, has to be made again.
-    _write(job, tables if compared <= kept | job.duplicates.keys() else _clean(job))
+    compared, kept = (
+        set(read_parquet(earlier / f"{name}.parquet", ["story_id"])[0].to_pylist())
+        for name in (FINGERPRINT_TABLE, "stories")
+    )
+    if not compared <= kept | job.duplicates.keys():  # a former duplicate's clean text has to be made again
+        clean_shard(job)
+        return
+    dropped = [row for row in read_rows(earlier / "dropped.parquet") if row["story_id"] not in compared]
+    with replacing(job.folder) as draft:
+        draft.mkdir()
+        for name in ("removals", FINGERPRINT_TABLE):
+            shutil.copyfile(earlier / f"{name}.parquet", draft / f"{name}.parquet")
+        for name in _OF_KEPT_STORIES:
+            _write_table(draft, name, _groups_without(earlier / f"{name}.parquet", job.duplicates))
+        _write_rows(draft, "dropped", dropped + _dropped_copies(job))
+
+
+def _groups_without(path: Path, story_ids: Container[str]) -> list[pa.Table]:
+    """It stays in Arrow, since turning the text into Python's strings would cost more than all the rest."""
+    with open_parquet(path) as file:
+        groups = [file.read_row_group(group) for group in range(file.num_row_groups)]
+    return [group.filter([one not in story_ids for one in group["story_id"].to_pylist()]) for group in groups]
 
 
 def _clean(job: ShardJob) -> Tables:
@@ -68,16 +88,30 @@ def _clean(job: ShardJob) -> Tables:
 
 
 def _write(job: ShardJob, tables: Tables) -> None:
-    for name in ("stories", "chapters", "flags"):
+    for name in _OF_KEPT_STORIES:
         tables[name] = [row for row in tables[name] if row["story_id"] not in job.duplicates]
-    tables["dropped"] += ({"story_id": story, "reason": reason} for story, reason in job.duplicates.items())
+    tables["dropped"] += _dropped_copies(job)
     with replacing(job.folder) as draft:
         draft.mkdir()
-        for name, schema in _SCHEMAS.items():
-            path = draft / f"{name}.parquet"
-            with pq.ParquetWriter(path, schema, compression="zstd", write_page_checksum=True) as writer:
-                for group in _row_groups(sorted(tables[name], key=lambda row: row["story_id"])):
-                    writer.write_table(pa.Table.from_pylist(group, schema))
+        for name in _SCHEMAS:
+            _write_rows(draft, name, tables[name])
+
+
+def _dropped_copies(job: ShardJob) -> list[Row]:
+    return [{"story_id": story, "reason": reason} for story, reason in job.duplicates.items()]
+
+
+def _write_rows(folder: Path, name: str, rows: list[Row]) -> None:
+    groups = _row_groups(sorted(rows, key=lambda row: row["story_id"]))
+    _write_table(folder, name, (pa.Table.from_pylist(group, _SCHEMAS[name]) for group in groups))
+
+
+def _write_table(folder: Path, name: str, groups: Iterable[pa.Table]) -> None:
+    path, schema = folder / f"{name}.parquet", _SCHEMAS[name]
+    options = {"compression": "zstd", "use_dictionary": False, "write_page_checksum": True}
+    with pq.ParquetWriter(path, schema, **options) as writer:
+        for group in filter(len, groups):
+            writer.write_table(group)
 
 
 def _row_groups(rows: list[Row]) -> list[list[Row]]:

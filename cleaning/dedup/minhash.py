@@ -42,16 +42,16 @@ def fingerprint(text: str) -> Row | None:
     if len(words) < _LEAST_WORDS:
         return None
     shingles = np.sort(mix(rolling_hashes(words, _SHINGLE_WORDS)))
-    distinct = 1 + int(np.count_nonzero(shingles[1:] != shingles[:-1]))
+    distinct = shingles[np.append(True, shingles[1:] != shingles[:-1])]
     bins = np.arange(_BINS, dtype=np.uint64)
     width = np.uint64(2**64 // _BINS)
     least = shingles.take(np.searchsorted(shingles, bins * width), mode="clip")
     signature = np.where(least // width == bins, least.astype(np.uint32) | 1, 0)
     return {
         "digest": hashlib.sha256(words.astype("<u8").tobytes()).hexdigest()[:32],
-        "shingles": distinct,
-        "signature": signature if distinct >= _LEAST_WORDS_FOR_SIGNATURE else None,
-        "sample": np.unique(shingles[shingles < _SAMPLED_BELOW]).astype(np.uint32),
+        "shingles": len(distinct),
+        "signature": signature if len(distinct) >= _LEAST_WORDS_FOR_SIGNATURE else None,
+        "sample": distinct[: np.searchsorted(distinct, _SAMPLED_BELOW)].astype(np.uint32),
     }
 
 

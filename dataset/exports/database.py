@@ -31,12 +31,12 @@ _TABLES = {
     "dropped": "SELECT reason, count(*) AS stories FROM memory.main.dropped GROUP BY ALL",
     "results": f"""
         SELECT experiment, instance, system, variant, train_chunks, target, test, macro_accuracy, macro_f1,
-            seconds
+            seconds, auc, c_at_1, f05u, f1, brier, cllr, top5, mrr
         FROM memory.main.results WHERE {_CHOSEN}""",
     # Those of splits that were sampled with names stay behind.
     "predictions": f"""
         SELECT experiment, instance, system, variant, train_chunks, target, test, author, fandom, story,
-            chunk, predicted
+            chunk, predicted, scores, rank, other_author, other_fandom, other_story, other_chunk, value
         FROM memory.main.predictions WHERE {_CHOSEN} AND author SIMILAR TO 'a_[0-9a-f]{{20}}'""",
     "format": f"SELECT {FORMAT_VERSION} AS format_version",
 }

@@ -9,8 +9,9 @@ from msgspec import ValidationError, convert, structs
 
 from fanstyle.core.digests import digest
 from fanstyle.core.errors import FanstyleError, Skipped
+from fanstyle.core.experiments import experiment_named
 from fanstyle.core.progress import progress
-from fanstyle.core.records.instances import SPLITS, summarise
+from fanstyle.core.records.instances import SPLITS, pairs_of, summarise
 from fanstyle.core.records.manifests import Manifest
 from fanstyle.core.storage.files import Row, read_json
 from fanstyle.core.storage.versions import check_format
@@ -98,9 +99,11 @@ def _rebuild_one(connection: Connection, described: SharedInstance, folder: Path
     searched = same | edited if chunk_words else same
     splits = {split: _rows(listed, searched) for split, listed in described.chunks.items()}
     lost = [row for split, listed in described.chunks.items() for row in _lost(listed, splits[split])]
+    if is_paired := experiment_named(manifest.experiment).is_verification:
+        splits = {split: _whole_pairs(listed, splits[split]) for split, listed in described.chunks.items()}
     outcome = Rebuilt((), (), tuple(name for name in lacking if name not in edited), tuple(edited), ())
-    if not _has_every_cell(manifest, splits):
-        cause = f"not rebuilt, since a cell is empty; {_what_lacks(lost, edited, manifest)}"
+    if not (all(map(_has_both_answers, splits.values())) if is_paired else _has_every_cell(manifest, splits)):
+        cause = f"not rebuilt, since {'too few pairs are left' if is_paired else 'a cell is empty'}; {_what_lacks(lost, edited, manifest)}"
         return replace(outcome, skipped=(Skipped(str(folder), cause),))
     write_instance(folder, _description(manifest, same | edited), splits)
     if lost:
@@ -163,6 +166,17 @@ def _find_chunk(chunk: Row, text: str, shifts: list[int]) -> str | None:
 def _lost(listed: list[Row], rows: list[Row]) -> list[Row]:
     found = {(row["story"], row["chunk"]) for row in rows}
     return [chunk for chunk in listed if (chunk["story"], chunk["chunk"]) not in found]
+
+
+def _whole_pairs(listed: list[Row], rows: list[Row]) -> list[Row]:
+    """A chunk whose partner is lost goes too, or all later pairs would be shifted."""
+    found = {(row["story"], row["chunk"]): row for row in rows}
+    pairs = ([(chunk["story"], chunk["chunk"]) for chunk in pair] for pair in pairs_of(listed))
+    return [found[place] for pair in pairs if all(place in found for place in pair) for place in pair]
+
+
+def _has_both_answers(rows: list[Row]) -> bool:
+    return len({one["author"] == other["author"] for one, other in pairs_of(rows)}) == 2
 
 
 def _has_every_cell(manifest: Manifest, splits: dict[str, list[Row]]) -> bool:

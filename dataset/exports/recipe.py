@@ -22,7 +22,7 @@ def export_record(workspace: Workspace, instances: Sequence[Instance]) -> Export
     hashes = {instance.place: instance.manifest.data for instance in instances}
     runs: dict[str, Run] = {}
     for job in map(read_job, finished_jobs(workspace)):
-        if hashes.get(job.place) == job.data:
+        if hashes.get(job.place) == job.data and not job.scored_file:
             run = Run(job.system, job.preset, job.settings, job.code, job.versions, [])
             runs.setdefault(digest(to_builtins(run)), run).instances.append(job.place)
     return ExportRecord(
