@@ -103,7 +103,8 @@ def _rebuild_one(connection: Connection, described: SharedInstance, folder: Path
         splits = {split: _whole_pairs(listed, splits[split]) for split, listed in described.chunks.items()}
     outcome = Rebuilt((), (), tuple(name for name in lacking if name not in edited), tuple(edited), ())
     if not (all(map(_has_both_answers, splits.values())) if is_paired else _has_every_cell(manifest, splits)):
-        cause = f"not rebuilt, since {'too few pairs are left' if is_paired else 'a cell is empty'}; {_what_lacks(lost, edited, manifest)}"
+        reason = "too few pairs are left" if is_paired else "a cell is empty"
+        cause = f"not rebuilt, since {reason}; {_what_lacks(lost, edited, manifest)}"
         return replace(outcome, skipped=(Skipped(str(folder), cause),))
     write_instance(folder, _description(manifest, same | edited), splits)
     if lost:
