@@ -13,7 +13,8 @@ def digest(*parts: object, length: int = 16) -> str:
 
 
 def file_digest(path: Path, *, length: int = 16) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()[:length]
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:length]
 
 
 def seeded(*parts: object) -> random.Random:
