@@ -15,12 +15,13 @@ workspace = --data "$${DATA:-$(1)}"
 DEFAULT := $(call workspace,$${FANSTYLE_DATA:-data})
 DEMO := $(call workspace,data-demo)
 CLASSICS := $(call workspace,data-classics)
+GPU := $(call workspace,data-gpu)
 PAN := $(call workspace,data-pan)
 NAMES_TARGETS := $(or $(FANDOMS),$(AUTHORS),$(STORIES),$(SOURCE),$(filter --fandom% --author% --story% --plan% --all --base-url%,$(ARGS)))
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help setup demo crawl import build-dataset benchmark classics pan test lint speed
+.PHONY: help setup demo crawl import build-dataset benchmark classics pan test lint speed gpu
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
@@ -81,4 +82,13 @@ lint: setup ## Check style, types and the import rules
 	$(BIN)/lint-imports
 
 speed: setup ## Measure speed and memory against their targets; ARGS="counting" picks scripts
-	@for script in $(or $(ARGS),starting importing ebooks cleaning counting training heads ppm); do $(BIN)/python -m tests.speed.$$script || exit; done
+	@for script in $(or $(ARGS),starting importing ebooks cleaning counting pairs training heads ppm verifying); do $(BIN)/python -m tests.speed.$$script || exit; done
+
+gpu: setup ## On a GPU: its tests, timings and the paper's encoders, into data-gpu/gpu-report.txt; FROM= as for classics
+	@$(BIN)/python -m tests.speed.gpu
+	@test -n "$$FROM" || $(FANSTYLE) download-classics data-classics-books
+	@$(FANSTYLE) import $(GPU) -- "$${FROM:-data-classics-books}"
+	@$(FANSTYLE) build-dataset $(GPU) --keep-names
+	@$(FANSTYLE) sample $(GPU) --experiment cross-fandom --experiment probe
+	@$(FANSTYLE) sample $(GPU) --experiment high-imbalance --train-words 40000 --val-words 0
+	@$(BIN)/python -m tests.speed.gpu $(GPU)

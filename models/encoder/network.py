@@ -1,8 +1,5 @@
 """The encoder with its author head and its domain head (the paper's Figure 1)."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -89,21 +86,3 @@ class Network(nn.Module):
         styles = self.layers(states)
         judged = styles if self.settings.domain_on_prefixes else styles[-1:]
         return styles, self.author_head(styles), self.domain_head(reverse_gradient(judged, beta))
-
-
-@contextmanager
-def reproducibly(seed: int, *, one_thread: bool) -> Iterator[None]:
-    """Sets torch's global state, and then gives it back.
-
-    One thread is as fast for a narrow network, and makes results independent of `--workers`.
-    """
-    threads = torch.get_num_threads()
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
-        torch.set_num_threads(1 if one_thread else threads)
-        torch.set_flush_denormal(True)  # fading gradients would take the processor's slow path
-        try:
-            yield
-        finally:
-            torch.set_num_threads(threads)
-            torch.set_flush_denormal(False)

@@ -7,8 +7,9 @@ import numpy as np
 import torch
 
 from fanstyle.models.encoder.losses import prefix_loss
-from fanstyle.models.encoder.network import head, reproducibly
+from fanstyle.models.encoder.network import head
 from fanstyle.models.encoder.system import Encoder
+from fanstyle.models.runtime import reproducibly
 
 _STEPS, _RATE = 200, 0.01
 

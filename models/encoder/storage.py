@@ -11,9 +11,10 @@ from fanstyle.core.errors import FanstyleError
 from fanstyle.core.storage.files import read_json, write_json
 from fanstyle.core.storage.versions import FORMAT_VERSION, check_format
 from fanstyle.models.encoder.data import Vocabulary
-from fanstyle.models.encoder.network import Network, reproducibly
+from fanstyle.models.encoder.network import Network
 from fanstyle.models.encoder.system import Encoder
 from fanstyle.models.encoder.training import Epoch
+from fanstyle.models.runtime import reproducibly
 from fanstyle.models.word_lists import english_word_list
 
 _DESCRIPTION, _WEIGHTS = "encoder.json", "encoder.safetensors"

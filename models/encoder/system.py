@@ -11,9 +11,10 @@ import torch
 from numpy.typing import NDArray
 
 from fanstyle.models.encoder.data import Examples, Vocabulary, windows
-from fanstyle.models.encoder.network import Network, reproducibly
+from fanstyle.models.encoder.network import Network
 from fanstyle.models.encoder.settings import Settings
 from fanstyle.models.encoder.training import Training
+from fanstyle.models.runtime import reproducibly
 from fanstyle.models.system import NotApplicableError
 from fanstyle.models.word_lists import WordList, english_word_list
 
@@ -53,7 +54,7 @@ class Encoder(Settings):
             held = self._examples(
                 list(map(self.vocabulary.ids, validation[0])), *validation[1:], length, device
             )
-        with reproducibly(self.seed, one_thread=self.units <= _NARROW):
+        with reproducibly(self.seed, device, one_thread=self.units <= _NARROW):
             shape = len(self.classes_), len(self.domains_)
             self.network = Network(self, *shape, length).to(device)
             training = Training(self.network, train, held, train.counts(*shape))
@@ -76,7 +77,7 @@ class Encoder(Settings):
         if isinstance(texts, str):
             raise TypeError("give a list of texts, not one string")
         tokens, owners = windows(list(map(self.vocabulary.ids, texts)), self.network.length)
-        with reproducibly(self.seed, one_thread=self.units <= _NARROW):
+        with reproducibly(self.seed, self.network.lstm.table.device, one_thread=self.units <= _NARROW):
             outputs = [output.cpu() for output in self.network.read(self.network.last_states(tokens))]
         sums = (torch.zeros(len(texts), one.shape[1]).index_add(0, owners, one) for one in outputs)
         return [(one / owners.bincount(minlength=len(texts))[:, None]).numpy() for one in sums]

@@ -22,6 +22,7 @@ from fanstyle.models.encoder.losses import (
     prefix_loss,
 )
 from fanstyle.models.encoder.network import Network
+from fanstyle.models.runtime import reseed
 
 _LARGEST_GRADIENT = 5
 _CHECKPOINT_SECONDS = 20
@@ -40,6 +41,11 @@ class Epoch:
     merit: float | None  # what early stopping goes by
 
 
+def _gains_from_half_precision(device: torch.device) -> bool:
+    """Before Volta there are no tensor cores, and a GTX 1080 is far slower in float16 than in float32."""
+    return device.type == "cuda" and torch.cuda.get_device_capability(device) >= (7, 0)
+
+
 class Training:
     def __init__(
         self, network: Network, train: Examples, validation: Examples | None, counts: Tensor
@@ -52,11 +58,10 @@ class Training:
         )
         self.counts = counts * self.shares
         self.author_weights, self.domain_weights = class_weights(self.counts)
-        self.on_cuda = train.tokens.is_cuda
         learning = [weights for weights in network.parameters() if weights.requires_grad]
         # Fused, Adam skips an overflowed step on the device, where the scaler would otherwise ask the host.
         self.optimiser = torch.optim.Adam(learning, self.settings.rate, fused=not train.tokens.is_meta)
-        self.scaler = torch.GradScaler(enabled=self.on_cuda)
+        self.scaler = torch.GradScaler(enabled=_gains_from_half_precision(train.tokens.device))
         self.history: list[Epoch] = []
         self.best = copy.deepcopy(network.state_dict())
 
@@ -67,7 +72,7 @@ class Training:
         saved_at = time.monotonic()
         while not self._is_over:
             # A seed for each epoch, so that a resumed run equals an unbroken one.
-            torch.manual_seed(seeded(self.settings.seed, len(self.history)).getrandbits(63))
+            reseed(seeded(self.settings.seed, len(self.history)).getrandbits(63), self.train.tokens.device)
             beta = self.history[-1].beta if self.history else 0
             for batch in self._batches():
                 self.step(batch, beta)
@@ -81,7 +86,7 @@ class Training:
 
     def loss(self, batch: Examples, beta: float) -> Tensor:
         cells = batch.authors, batch.domains
-        with torch.autocast("cuda", torch.float16, enabled=self.on_cuda):
+        with torch.autocast("cuda", torch.float16, enabled=self.scaler.is_enabled()):
             _, authors, domains = self.network(batch.tokens, beta)
         author_loss = prefix_loss(authors, batch.authors, self.author_weights[cells])
         return (1 - beta) * author_loss + prefix_loss(domains, batch.domains, self.domain_weights[cells])
@@ -162,5 +167,6 @@ class Training:
         except (OSError, EOFError, RuntimeError, pickle.UnpicklingError):
             return  # there is none, or it is damaged: start again
         for name, part in self._parts.items():
-            part.load_state_dict(state[name])
+            if state[name]:  # without mixed precision, as on a CPU, the scaler has saved nothing
+                part.load_state_dict(state[name])
         self.best, self.history = state["best"], [Epoch(**epoch) for epoch in state["history"]]

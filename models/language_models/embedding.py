@@ -78,7 +78,7 @@ class Embedding:
     def open(self, device: str = "cpu", cache: Path | None = None) -> Self:
         """Say where `transform` computes, and where it keeps its vectors."""
         self._model = SentenceModel(self.model, self.prompt, device)
-        self._cache = VectorCache(cache and cache / "text-vectors", int(self.cache_gb * 1e9))
+        self._cache = VectorCache(cache and cache / "embeddings", int(self.cache_gb * 1e9))
         return self
 
     def transform(self, texts: Sequence[str]) -> NDArray[np.float32]:

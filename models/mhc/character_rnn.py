@@ -81,12 +81,11 @@ class CharacterRnn(MultiHeaded):
         if not 0 <= self.leakage_decay <= 1:
             raise ValueError(f"leakage_decay must be from 0 to 1, not {self.leakage_decay}")
 
-    def _train(self, texts: Sequence[str], heads: Sequence[int], device: str, cache: Path | None) -> None:
-        self._device, self._alphabet = device, Alphabet(texts)
+    def _train(self, texts: Sequence[str], heads: Sequence[int], cache: Path | None) -> None:
+        self._alphabet = Alphabet(texts)
         generator = torch.Generator().manual_seed(self.seed)
-        network = Network(self.repeats, len(self._alphabet), self.units, len(self.classes_), generator).to(
-            device
-        )
+        network = Network(self.repeats, len(self._alphabet), self.units, len(self.classes_), generator)
+        network.to(self._device)
         optimiser = torch.optim.Adagrad(network.parameters(), lr=self.rate)
         self._networks = []  # at each stop
         for epoch, shown in enumerate(islice(self._epochs(texts, heads), self.epochs)):
@@ -125,11 +124,13 @@ class CharacterRnn(MultiHeaded):
         shape = torch.Size([self.depth, self.repeats, streams, self.units])
         pool = (torch.randn(2 * shape.numel(), generator=generator) * self.noise).to(self._device)
         offsets = torch.randint(shape.numel(), (updates,), generator=generator).tolist()
-        symbols, targets, trained = (part.to(self._device) for part in (symbols, targets, trained))
+        symbols, targets = symbols.to(self._device), targets.to(self._device)
+        # Each update's pairs of a stream and a head. Finding them on a GPU would make every update wait.
+        pairs = torch.split(trained.nonzero()[:, 1:].to(self._device), trained.sum(dim=(1, 2)).tolist())
         state = network.at_rest(streams)
         for update, offset in enumerate(offsets):
             states = network.states(symbols[update], state, pool[offset : offset + shape.numel()].view(shape))
-            losses = network.losses(states, targets[update], *trained[update].nonzero().T)
+            losses = network.losses(states, targets[update], *pairs[update].T)
             optimiser.zero_grad()
             torch.autograd.backward(losses.sum() / (losses.shape[1] * self.depth))
             network.clip_gradients(_GRADIENT_LIMIT)

@@ -12,6 +12,7 @@ import numpy as np
 from fanstyle.core.decoding import decode
 from fanstyle.core.errors import BadInputError, FanstyleError
 from fanstyle.core.text.tokens import fold_quotes
+from fanstyle.models.runtime import deterministic_kernels
 from fanstyle.models.system import Reading
 
 log = logging.getLogger(__name__)
@@ -49,7 +50,7 @@ class MultiHeaded(ABC):
                 raise ValueError(f"{name} must be 0 or more, not {getattr(self, name)}")
 
     @abstractmethod
-    def _train(self, texts: Sequence[str], heads: Sequence[int], device: str, cache: Path | None) -> None:
+    def _train(self, texts: Sequence[str], heads: Sequence[int], cache: Path | None) -> None:
         """Train head `heads[i]` on `texts[i]`, and keep the model as it is after each epoch of `_stops`."""
 
     @abstractmethod
@@ -82,7 +83,9 @@ class MultiHeaded(ABC):
         self.classes_ = sorted(set(authors))
         self._unlabelled = unlabelled
         self._measured: dict[str, np.ndarray] = {}
-        self._train(texts, [self.classes_.index(author) for author in authors], device, cache)
+        self._device = device
+        with deterministic_kernels(device):
+            self._train(texts, [self.classes_.index(author) for author in authors], cache)
         self._bias = np.zeros((len(self._stops), len(self.classes_)))
         if self.normalise != "none":
             usable = self._usable(corpus)

@@ -51,8 +51,8 @@ class Pretrained(MultiHeaded):
     def used_unlabelled(self) -> bool:
         return super().used_unlabelled or self.count_unknown
 
-    def _train(self, texts: Sequence[str], heads: Sequence[int], device: str, cache: Path | None) -> None:
-        self._device, self._model = device, self.language_model(device)
+    def _train(self, texts: Sequence[str], heads: Sequence[int], cache: Path | None) -> None:
+        self._model = self.language_model(self._device)
         self._cache = VectorCache(cache and cache / "token-vectors", int(self.cache_gb * 1e9))
         known = self._encode(texts)
         # Without a cache, the known texts would pass through the language model again for C = K.
@@ -76,7 +76,7 @@ class Pretrained(MultiHeaded):
                 batch=self.batch,
                 rate=self.rate,
                 seed=self.seed,
-                device=device,
+                device=self._device,
             )
             self._heads.append(list(stages))
 

@@ -12,6 +12,7 @@ from fanstyle.models.encoder.data import SIZE, Examples
 from fanstyle.models.encoder.network import Network
 from fanstyle.models.encoder.settings import Settings
 from fanstyle.models.encoder.training import Training
+from fanstyle.models.runtime import deterministic_kernels
 from tests.corpora import make_story
 from tests.speed.measuring import cpu_seconds, show
 
@@ -49,12 +50,14 @@ def seconds(work, device, repeats):
     return min(times)
 
 
-def step_seconds(device, *, literal):
+def step_seconds(device, *, literal, mixed):
     batch, network = examples(PAPER.batch, device), Network(PAPER, 2, 2, LENGTH)
     if literal:
         network.lstm = OneHotLstm(batch.tokens)
     training = Training(network.to(device), batch, None, batch.counts(2, 2))
-    return seconds(lambda: training.step(batch, 0.1), device, 2 if device == "cpu" else 10)
+    training.scaler = torch.GradScaler(enabled=mixed)
+    with deterministic_kernels(device):
+        return seconds(lambda: training.step(batch, 0.1), device, 2 if device == "cpu" else 10)
 
 
 def instance_seconds(device):
@@ -74,13 +77,13 @@ def main():
         at_least=4,
     )
     for device in dict.fromkeys(("cpu", resolve_device("auto"))):
-        ours = step_seconds(device, literal=False)
-        show(f"A step of the exact encoder on {device}, in seconds", ours)
-        show(
-            "  times as fast as the one-hot LSTM",
-            step_seconds(device, literal=True) / ours,
-            at_least=6 if device == "cpu" else None,
-        )
+        for mixed in (False, True) if device == "cuda" else (False,):
+            ours, theirs = (step_seconds(device, literal=literal, mixed=mixed) for literal in (False, True))
+            precision = "mixed precision" if mixed else "fp32"
+            show(f"A step of the exact encoder on {device} in {precision}, in milliseconds", 1000 * ours)
+            show(
+                "  times as fast as the one-hot LSTM", theirs / ours, at_least=6 if device == "cpu" else None
+            )
         if device != "cpu":
             show("  seconds for an instance of 200 epochs", instance_seconds(device))
 

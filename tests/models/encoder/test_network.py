@@ -14,7 +14,6 @@ from fanstyle.models.encoder.training import Training
 from fanstyle.models.word_lists import english_word_list
 
 LENGTH = 20
-ACCELERATORS = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
 
 
 @pytest.fixture(autouse=True)
@@ -144,21 +143,3 @@ def test_a_step_never_reads_a_value_on_the_host(embedding):
     run = training("meta", embedding=embedding, prefixes=2, token_dropout=0.1)
     run.step(run.train, 0.2)
     assert run.network.lstm.table.grad.is_meta
-
-
-@pytest.mark.parametrize("embedding", [0, 8])
-@pytest.mark.parametrize("device", ACCELERATORS)
-def test_a_gpu_agrees_with_the_cpu_and_learns(device, embedding):
-    if not ACCELERATORS[device]:
-        pytest.skip(f"there is no {device} device")
-    run = training(device, embedding=embedding, epochs=60, splice=False)
-    states = copy.deepcopy(run.network).cpu().last_states(run.train.tokens)
-    torch.testing.assert_close(run.network.last_states(run.train.tokens).cpu(), states, atol=1e-3, rtol=0)
-    run.run()
-    assert run.history[-1].author == 1
-    if device == "cuda":
-        torch.cuda.set_sync_debug_mode("error")
-        try:
-            run.step(run.train, 0.2)
-        finally:
-            torch.cuda.set_sync_debug_mode("default")

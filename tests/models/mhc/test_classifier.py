@@ -23,7 +23,7 @@ class Spelt(MultiHeaded):
     epochs: int = 1
     handicap: float = 0.0
 
-    def _train(self, texts, heads, device, cache):
+    def _train(self, texts, heads, cache):
         pass
 
     def _measure(self, texts):
