@@ -1,6 +1,7 @@
 """A linear discriminant between authors that discounts the directions in which one author's works differ."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,77 +10,59 @@ from scipy.sparse import csr_array
 
 from fanstyle.models.invariant.features import Matrix, group_means
 from fanstyle.models.invariant.passages import Numbers
+from fanstyle.models.invariant.scatter import LEAST_DEVIATION, Scatter
 
-_MOST_DIRECTIONS = 128
-_LEAST_SPREAD = 0.1  # added to every feature's, or the rarest would count most
+RIDGE = 0.3
+
 _MOST_RESIDUALS = 600
-_RIDGE = 0.3
 _WORKS_LIKE_A_BACKGROUND = 100  # with so many, the training works' own drift has half a background's weight
-
-
-@dataclass(frozen=True)
-class Scatter:
-    """How features vary within a work, between one author's works, and between authors."""
-
-    variance: Matrix  # of passages about their author's mean
-    drift: Matrix  # directions x features; `drift.T @ drift` is the covariance of an author's works
-    distinction: Matrix  # variance between authors over that between an author's works; 1 if unknown
-    degrees: int  # of freedom in `drift`: works less authors
-
-    @classmethod
-    def of(cls, vectors: csr_array, authors: Numbers, works: Numbers) -> "Scatter":
-        """Authors and works are numbered without gaps, and no work has two authors."""
-        of_works = group_means(vectors, works)
-        writers = np.zeros(len(of_works), np.intp)
-        writers[works] = authors
-        of_authors = group_means(of_works, writers)
-        squares = group_means(group_means(vectors.power(2), works), writers)
-        variance = np.maximum(squares - of_authors**2, 0).mean(axis=0)
-        degrees = len(of_works) - len(of_authors)
-        drift = (of_works - of_authors[writers])[np.bincount(writers)[writers] > 1]
-        drift /= np.sqrt(max(1, degrees))
-        distinction = np.ones_like(variance)
-        if degrees and len(of_authors) > 2 and len(variance):
-            floor = 0.02 * variance + 1e-4
-            ratios = np.log((of_authors.var(axis=0, ddof=1) + floor) / ((drift**2).sum(axis=0) + floor))
-            trust = 1 - 2 / len(of_authors)  # few authors say little
-            distinction = np.exp((ratios - ratios.mean()) * trust)
-        return cls(variance, _largest(drift, variance), distinction, degrees)
-
-
-def _largest(drift: Matrix, variance: Matrix) -> Matrix:
-    """The principal directions, with each feature in units of its own spread."""
-    if len(drift) <= _MOST_DIRECTIONS:
-        return drift
-    scaled = drift / (np.sqrt(variance) + _LEAST_SPREAD)
-    _, mixtures = np.linalg.eigh(scaled @ scaled.T)
-    largest: Matrix = mixtures[:, -_MOST_DIRECTIONS:].T @ drift
-    return largest
 
 
 class Metric:
     """The inverse of the covariance I + U.T @ U, with features multiplied by `scale`. U is `nuisance`."""
 
     def __init__(self, scale: Matrix, nuisance: Matrix) -> None:
-        self._scale, self._nuisance = scale, nuisance * scale
-        gram = (self._nuisance @ self._nuisance.T).astype(np.float64)
-        self._factor: Any = cho_factor(gram + np.eye(len(gram)) * (1 + 1e-6 * gram.max()))
+        self.scale, self.nuisance = scale, nuisance * scale  # the second is scaled already
+        gram = (self.nuisance @ self.nuisance.T).astype(np.float64)
+        self._gram = gram + np.eye(len(gram)) * (1 + 1e-6 * gram.max())
+        self._factor: Any = cho_factor(self._gram)
 
     def weights(self, differences: Matrix) -> Matrix:
         """By Woodbury's identity, which never builds a matrix of features x features."""
-        scaled = differences * self._scale
-        shares = cho_solve(self._factor, self._nuisance @ scaled.T).astype(np.float32)
-        weights: Matrix = (scaled - shares.T @ self._nuisance) * self._scale
+        scaled = differences * self.scale
+        shares = cho_solve(self._factor, self.nuisance @ scaled.T).astype(np.float32)
+        weights: Matrix = (scaled - shares.T @ self.nuisance) * self.scale
         return weights
 
     def squares(self, differences: Matrix) -> Matrix:
         squares: Matrix = (self.weights(differences) * differences).sum(axis=1)
         return squares
 
+    def whitened(self, differences: Matrix) -> Matrix:
+        """Rows whose plain products are those of the metric."""
+        scaled = differences * self.scale
+        whitened: Matrix = scaled - scaled @ self.nuisance.T @ self._shrinking @ self.nuisance
+        return whitened
+
+    @cached_property
+    def _shrinking(self) -> Matrix:
+        values, axes = np.linalg.eigh(self._gram)
+        shrinking: Matrix = ((axes / (values + np.sqrt(values))) @ axes.T).astype(np.float32)
+        return shrinking
+
+
+def length_direction(centre: Matrix) -> Matrix:
+    """How square roots of counts move with a passage's length."""
+    direction: Matrix = centre * np.exp(-(centre**2))
+    return direction
+
 
 @dataclass(frozen=True)
 class Discriminant:
+    """`vectors @ weights.T + offsets` is about 1 at an author's own mean, and 0 amid all authors."""
+
     metric: Metric
+    scatter: Scatter  # of the training passages
     means: Matrix  # authors x features
     noise: Matrix  # the squared length of the sampling error in each mean
     weights: Matrix
@@ -101,7 +84,7 @@ class Discriminant:
         """The background's features are the first columns of `vectors`."""
         means = group_means(vectors, authors)
         centre = means.mean(axis=0)
-        own = Scatter.of(vectors, authors, works)
+        own = Scatter.of(vectors, authors, works, cells=authors)
         variance, distinction = own.variance.copy(), np.ones_like(centre)
         # Few passages give a noisy mean, which lies far from every text. The difference between two halves
         # of an author's passages measures that noise, so it is kept out of the covariance.
@@ -112,7 +95,7 @@ class Discriminant:
         expected = means[authors[some]] + signs[some, None] * differences[authors[some]]
         nuisance = [
             (vectors[some].toarray() - expected) * (decorrelation / len(some)) ** 0.5,
-            centre * np.exp(-(centre**2)),  # how square roots of counts move with a passage's length
+            length_direction(centre),
         ]
         if has_drift:
             nuisance.append(
@@ -123,19 +106,14 @@ class Discriminant:
             variance[:shared] = (variance[:shared] + background.variance) / 2
             distinction[:shared] = background.distinction
             nuisance.append(np.pad(background.drift, ((0, 0), (0, len(centre) - shared))) * suppression**0.5)
-        scale = emphasis * distinction ** (selectivity / 2) / (np.sqrt(variance) + _LEAST_SPREAD)
+        scale = emphasis * distinction ** (selectivity / 2) / (np.sqrt(variance) + LEAST_DEVIATION)
         metric = Metric(scale, np.vstack(nuisance, dtype=np.float32))
 
         noise = _noise(metric.squares(differences), authors)
         weights = metric.weights(means - centre)
         mixing = _mixing(weights @ (means - centre).T)
         offsets = (noise - noise.mean()) / len(means) - weights @ centre
-        return cls(metric, means, noise, mixing @ weights, mixing @ offsets)
-
-    def scores(self, vectors: csr_array | Matrix) -> Matrix:
-        """About 1 at an author's own mean, and 0 amid all authors."""
-        scores: Matrix = vectors @ self.weights.T + self.offsets
-        return scores
+        return cls(metric, own, means, noise, mixing @ weights, mixing @ offsets)
 
     def distances(self, vectors: csr_array) -> Matrix:
         """Squared, from the mean of two or more passages to each author's, less the noise in both."""
@@ -150,7 +128,7 @@ def _mixing(products: Matrix) -> Matrix:
     count = len(products)
     lengths = np.sqrt(np.maximum(products.diagonal(), 1e-9))
     correlations = products / np.outer(lengths, lengths)
-    inverse = np.linalg.inv(correlations + _RIDGE * np.eye(count)) * (count / max(1, count - 1) + _RIDGE)
+    inverse = np.linalg.inv(correlations + RIDGE * np.eye(count)) * (count / max(1, count - 1) + RIDGE)
     mixing: Matrix = (inverse / lengths / np.sqrt(np.mean(lengths**2))).astype(np.float32)
     return mixing
 

@@ -50,6 +50,10 @@ class Passages:
         """The passage of each token."""
         return np.repeat(np.arange(len(self)), self.lengths)
 
+    def taken(self, chosen: NDArray[np.bool_]) -> "Passages":
+        tokens = self.tokens[np.repeat(chosen, self.lengths)]
+        return Passages(self.types, tokens, self.lengths[chosen], self.texts[chosen])
+
     def where(self, test: Callable[[str], Any]) -> NDArray[np.bool_]:
         """Which tokens pass a test."""
         return np.array([bool(test(token)) for token in self.types], bool)[self.tokens]

@@ -1,32 +1,37 @@
 """The system `invariant`: its settings, its choice of a background, and its answers (docs/systems.md)."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
-from fanstyle.core.errors import FanstyleError
-from fanstyle.core.experiments import UNKNOWN_AUTHOR, experiment_named
-from fanstyle.models.invariant.background import (
-    SHIPPED,
+from fanstyle.core.experiments import UNKNOWN_AUTHOR
+from fanstyle.models.invariant.background import SeenByBackgroundError, StyleBackground, stored_background
+from fanstyle.models.invariant.choice import Choice
+from fanstyle.models.invariant.corpus import (
     Labelled,
-    SeenByBackgroundError,
-    StyleBackground,
-    fit_given,
-    stored_background,
+    Writer,
+    joined_background,
+    own_background,
+    show_drift,
+    writers_of,
 )
 from fanstyle.models.invariant.discriminant import Discriminant
 from fanstyle.models.invariant.features import Matrix, Views, Vocabulary, group_means
 from fanstyle.models.invariant.fingerprints import overlap
 from fanstyle.models.invariant.function_words import function_words, looks_english
 from fanstyle.models.invariant.passages import Numbers, Passages, numbered
+from fanstyle.models.invariant.space import Space
+from fanstyle.models.invariant.verifier import InvariantVerifier
 from fanstyle.models.invariant.views import describe
 
-_BACKGROUNDS = ("auto", "strict", "none", "shipped")
 _LIMITS = {"suppression": 1000, "decorrelation": 1000, "selectivity": 2, "margin": 10}
+_DRIFT_WEIGHT, _VERIFYING_DRIFT_WEIGHT = 0.015, 0.005  # in a cosine, for each unit of `suppression`
+_EVEN_PASSAGES = 20  # with so many training passages in all, the cosine and the discriminant count alike
 _BATCH = 1000  # texts
 
 
@@ -34,24 +39,21 @@ _BATCH = 1000  # texts
 class Invariant:
     """Tells authors apart by what stays the same from one work to the next."""
 
-    background: str = "auto"  # one of _BACKGROUNDS, or a file made by `fit-background`
+    background: str = "auto"  # auto, strict, none, shipped, or a file made by `fit-background`
     suppression: float = 20.0  # of the directions in which an author's works differ
     decorrelation: float = 0.5  # of those in which the training passages differ
     selectivity: float = 1.0  # for features that tell the background's authors apart
     margin: float = 0.1  # in an open set, the least lead over the second author
 
     def __post_init__(self) -> None:
-        if self.background not in _BACKGROUNDS and not self.background.endswith(".npz"):
-            raise ValueError(f"background must be {', '.join(_BACKGROUNDS)} or a file that ends in .npz")
+        self._choice = Choice(self.background)
         for name, limit in _LIMITS.items():
             if not 0 <= getattr(self, name) <= limit:
                 raise ValueError(f"{name} must lie between 0 and {limit}")
 
     def inputs(self) -> list[Path]:
         """The files on which its answers may depend."""
-        if self.background in _BACKGROUNDS:
-            return [SHIPPED] if self.background in ("auto", "shipped") else []
-        return [Path(self.background).expanduser()]
+        return [self._choice.file] if self._choice.file else []
 
     def check(self) -> None:
         for path in self.inputs():
@@ -81,33 +83,31 @@ class Invariant:
         cache: Path | None = None,
         test_domains: Sequence[str] = (),
     ) -> Self:
-        """Afterwards `background_used` is `given`, `shipped`, `none` or the file's name."""
+        """Afterwards `background_used` is `both`, `given`, `shipped`, `none` or the file's name."""
         if len(texts) != len(authors) or not len(texts):
             raise ValueError(f"fit needs an author for each text, and got {len(authors)} for {len(texts)}")
         passages = Passages.of(texts)
         language = language or ("en" if looks_english(passages) else None)
+        others: list[Writer] = []
         if background and self.background in ("auto", "strict"):
             barred = {*(domains or ()), *test_domains} if self.background == "strict" else set()
-            self._background = fit_given(background, barred, language, cache)
-            self.background_used = "given" if self._background else "none"
-        else:
-            self.background_used, self._background = self._stored(passages, language, experiment)
+            others = list(writers_of(background, barred).values())
         self.classes_, self._open_set = np.array(sorted(set(authors))), open_set
-
         writers = numbered(authors)[passages.texts]
         stories = numbered(list(zip(authors, range(len(texts)) if works is None else works, strict=True)))
-        vectors = self._choose_features(passages, writers, language)
-        self._discriminant = Discriminant.fit(
-            vectors,
-            self._vocabulary.emphasis,
-            writers,
-            stories[passages.texts],
-            self._background.scatter if self._background else None,
-            suppression=self.suppression,
-            decorrelation=self.decorrelation,
-            selectivity=self.selectivity,
+        others = others if show_drift(others) else []
+        self._learn_with = partial(
+            self._learn, passages, writers, stories[passages.texts], others, language, cache
         )
+        self._learn_with(self._choice.stored(passages, language, is_benchmark=experiment is not None))
         return self
+
+    def verifier(self) -> InvariantVerifier:
+        return InvariantVerifier(self.background, partial(self._space_of, _VERIFYING_DRIFT_WEIGHT))
+
+    @property
+    def used_background(self) -> bool:
+        return self.background_used != "none"
 
     @property
     def remark(self) -> str | None:
@@ -118,9 +118,17 @@ class Invariant:
     def decision_function(self, texts: Sequence[str]) -> Matrix:
         """Texts x `classes_`: the mean score of each text's passages."""
         batches = [
-            group_means(self._discriminant.scores(vectors), sources) for vectors, sources in self._read(texts)
+            group_means(vectors @ self._weights.T + self._offsets, sources)
+            for vectors, sources in self._read(texts)
         ]
         return np.vstack([np.zeros((0, len(self.classes_)), np.float32), *batches])
+
+    def transform(self, texts: Sequence[str]) -> Matrix:
+        """A style vector of unit length for each text. The product of two is their cosine."""
+        batches = [
+            self._space.vectors(group_means(vectors, sources)) for vectors, sources in self._read(texts)
+        ]
+        return np.vstack([np.zeros((0, len(self._space.centre)), np.float32), *batches])
 
     def predict(self, texts: Sequence[str]) -> list[str]:
         scores = self.decision_function(texts)
@@ -135,72 +143,103 @@ class Invariant:
 
     def distances(self, passages: Sequence[str]) -> Matrix:
         """From a work, as two or more passages, to each of `classes_`. Unlike a score, it is absolute."""
-        return self._discriminant.distances(self._vectors(Passages.of(passages)))
+        vectors = self._vectors(self._admitted([Passages.of(passages)])[0])
+        return self._discriminant.distances(vectors)
 
     def reasons(
         self, passages: Sequence[str], author: str, rival: str, count: int
     ) -> list[tuple[str, bool, float]]:
         """What speaks most for `author` against `rival`: a feature, whether it is frequent, its weight."""
-        model, pair = self._discriminant, np.searchsorted(self.classes_, [author, rival])
-        excess = self._vectors(Passages.of(passages)).mean(axis=0) - model.means[pair].mean(axis=0)
-        weights = (model.weights[pair[0]] - model.weights[pair[1]]) * excess
+        vectors = self._vectors(self._admitted([Passages.of(passages)])[0])
+        pair = np.searchsorted(self.classes_, [author, rival])
+        means = self._discriminant.means[pair]
+        excess = vectors.mean(axis=0) - means.mean(axis=0)
+        weights = (self._weights[pair[0]] - self._weights[pair[1]]) * excess
         # A weight may only offset another feature's. As a reason it would mislead.
-        weights[excess * (model.means[pair[0]] - model.means[pair[1]]) <= 0] = 0
+        weights[excess * (means[0] - means[1]) <= 0] = 0
+        features = [feature for vocabulary in self._vocabularies for feature in vocabulary.names]
+        weights[[not feature for feature in features]] = 0
         found: dict[str, tuple[str, bool, float]] = {}
         for at in np.argsort(-weights)[: 4 * count]:
-            name = describe(self._vocabulary.features[at])
+            name = describe(features[at])
             if weights[at] > 0:
                 found.setdefault(name.lower(), (name, bool(excess[at] > 0), float(weights[at])))
         return list(found.values())[:count]
 
-    def _stored(
-        self, passages: Passages, language: str | None, experiment: str | None
-    ) -> tuple[str, StyleBackground | None]:
-        if self.background in ("none", "strict"):
-            return "none", None
-        if self.background == "auto":
-            # A workspace's corpus may hold other books by the shipped background's authors.
-            fits = language == "en" and not (experiment and experiment_named(experiment).is_from_corpus)
-            if fits and not overlap(passages, stored_background(SHIPPED).fingerprints):
-                return "shipped", stored_background(SHIPPED)
-            return "none", None
-        stored = stored_background(self.inputs()[0])
-        if language and stored.language != language:
-            raise FanstyleError(
-                f"The background {self.background} is for the language {stored.language}, and the texts are "
-                f"in {language}. Fit one with `fanstyle fit-background --language {language}`."
-            )
-        if experiment is None and self.background != "shipped":
-            # Outside a benchmark a user's own background may well hold the known works.
-            stored = replace(stored, fingerprints=stored.fingerprints[:0])
-        _refuse_seen(passages, stored, self.background)
-        return self.background, stored
+    def _learn(
+        self,
+        passages: Passages,
+        authors: Numbers,
+        works: Numbers,
+        others: list[Writer],
+        language: str | None,
+        cache: Path | None,
+        stored: StyleBackground | None,
+    ) -> None:
+        self._background: StyleBackground | None
+        if others and stored:
+            self.background_used, self._background = "both", joined_background(others, stored)
+        elif others:
+            self.background_used, self._background = "given", own_background(others, language, cache)
+        elif stored:
+            self.background_used = "shipped" if self.background == "auto" else self.background
+            self._background = stored
+        else:
+            self.background_used, self._background = "none", None
+        vectors = self._choose_features(passages, authors, language)
+        scatter = self._background.scatter if self._background else None
+        self._discriminant = model = Discriminant.fit(
+            vectors,
+            np.concatenate([vocabulary.emphasis for vocabulary in self._vocabularies]),
+            authors,
+            works,
+            scatter,
+            suppression=self.suppression,
+            decorrelation=self.decorrelation,
+            selectivity=self.selectivity,
+        )
+        self._weights, self._offsets = model.weights, model.offsets
+        if self._background and scatter and scatter.population:
+            # A discriminant needs text to know the candidates by. With little, the cosine does better.
+            self._space = self._space_of(_DRIFT_WEIGHT, self._background)
+            weights, offsets = self._space.scorer(model.means)
+            share = _EVEN_PASSAGES / (_EVEN_PASSAGES + len(passages)) * scatter.population.sureness
+            self._weights = share * weights + (1 - share) * model.weights
+            self._offsets = share * offsets + (1 - share) * model.offsets
+        else:  # the candidates are all the writers that it knows
+            emphasis = np.concatenate([vocabulary.cosine_emphasis for vocabulary in self._vocabularies])
+            self._space = Space(model.scatter, emphasis, _DRIFT_WEIGHT * self.suppression, self.selectivity)
+
+    def _space_of(self, drift_weight: float, background: StyleBackground) -> Space:
+        emphasis = background.reader.vocabulary.cosine_emphasis
+        return Space(background.scatter, emphasis, drift_weight * self.suppression, self.selectivity)
 
     def _choose_features(self, passages: Passages, authors: Numbers, language: str | None) -> csr_array:
         """The background's, and then those that are common in the passages, whose vectors it gives."""
-        given = self._background
+        given = self._background.reader if self._background else None
         self._function_words = given.function_words if given else function_words(language, passages, authors)
-        views = Views(passages, self._function_words)
         # Features that only just qualify flatter whoever has the most text, so the bar rises with that text.
-        least_count = max(min(3, len(passages) // 2), int(np.bincount(authors).max()) // 8)
-        own = views.common_features(authors, least_authors=2, least_count=max(1, least_count))
-        self._vocabulary = Vocabulary([*(given.features if given else ()), *own])
-        return views.vectors(self._vocabulary)
+        least_count = max(1, min(3, len(passages) // 2), int(np.bincount(authors).max()) // 8)
+        common = Views(passages, self._function_words).common_features(authors, 2, least_count)
+        known = set(given.vocabulary.features if given else ())
+        own = Vocabulary(feature for feature in common if feature not in known)
+        self._vocabularies = [given.vocabulary, own] if given else [own]
+        return self._vectors(passages)
 
     def _read(self, texts: Sequence[str]) -> Iterator[tuple[csr_array, Numbers]]:
-        for start in range(0, len(texts), _BATCH):
-            passages = Passages.of(texts[start : start + _BATCH])
-            yield self._vectors(passages), passages.texts
+        batches = [Passages.of(texts[start : start + _BATCH]) for start in range(0, len(texts), _BATCH)]
+        return ((self._vectors(passages), passages.texts) for passages in self._admitted(batches))
+
+    def _admitted(self, batches: list[Passages]) -> list[Passages]:
+        """If the shipped background was fitted on any of them, `auto` learns again without it."""
+        if self._background and any(overlap(batch, self._background.fingerprints) for batch in batches):
+            if self.background != "auto":
+                raise SeenByBackgroundError(self.background)
+            self._learn_with(None)
+        return batches
 
     def _vectors(self, passages: Passages) -> csr_array:
-        if self._background:
-            _refuse_seen(passages, self._background, self.background_used)
-        return Views(passages, self._function_words).vectors(self._vocabulary)
-
-
-def _refuse_seen(passages: Passages, background: StyleBackground, name: str) -> None:
-    if overlap(passages, background.fingerprints):
-        raise SeenByBackgroundError(
-            f"The background ({name}) was fitted on some of these texts, so it may not score them. "
-            "Use another, or --set invariant.background=none."
+        views = Views(passages, self._function_words)
+        return csr_array(
+            hstack([views.vectors(vocabulary) for vocabulary in self._vocabularies], format="csr")
         )

@@ -46,13 +46,14 @@ class Block:
     size: int
     spells_words: bool = False  # and so may show a subject
     emphasis: float = 1.0
+    buckets: int = 0  # columns shared by the runs that the shipped background lacks
 
 
 BLOCKS = (
-    Block("frame", 2, 1500),
+    Block("frame", 2, 1500, buckets=400),
     Block("frame", 3, 1500),
     Block("suffix", 2, 1500),
-    Block("word", 1, 3000, spells_words=True, emphasis=1.5),
+    Block("word", 1, 3000, spells_words=True, emphasis=1.5, buckets=1500),
     Block("word", 2, 2000, spells_words=True, emphasis=1.5),
     Block("classes", 2, 500),
     Block("classes", 3, 1000),
@@ -60,14 +61,16 @@ BLOCKS = (
     Block("opening", 2, 400),
     Block("length", 1, 30),
     Block("length", 2, 200),
-    Block("marks", 2, 100),
-    Block("marks", 3, 200),
-    Block("typing", 1, 60),
-    Block("typing", 2, 200),
-    Block("typing", 3, 400),
+    Block("marks", 2, 100, buckets=100),
+    Block("marks", 3, 200, buckets=200),
+    Block("typing", 1, 60, buckets=100),
+    Block("typing", 2, 200, buckets=300),
+    Block("typing", 3, 400, buckets=500),
     Block("ending", 1, 600, spells_words=True),
     Block("beginning", 1, 400, spells_words=True),
 )
+# In a cosine, unlike the discriminant, nothing else tones down the views that repeat each other.
+COSINE_EMPHASIS = {"word": 1.5, "marks": 1.5, "typing": 1.5, "ending": 0.5, "beginning": 0.5}
 
 
 def symbols_of(token: str, word_class: str | None, is_english: bool) -> Symbols:

@@ -76,6 +76,16 @@ def test_the_metric_is_the_inverse_of_its_covariance():
     rng = np.random.default_rng(0)
     scale, nuisance, differences = (rng.random(shape, np.float32) + 0.5 for shape in (9, (4, 9), (2, 9)))
     covariance = np.diag(scale**-2) + nuisance.T @ nuisance
-    assert np.allclose(
-        Metric(scale, nuisance).weights(differences), differences @ np.linalg.inv(covariance), atol=1e-3
-    )
+    metric, weights = Metric(scale, nuisance), differences @ np.linalg.inv(covariance)
+    assert np.allclose(metric.weights(differences), weights, atol=1e-3)
+    whitened = metric.whitened(differences)
+    assert np.allclose(whitened @ whitened.T, weights @ differences.T, atol=1e-3)
+
+
+def test_buckets_count_only_the_runs_that_have_no_column():
+    vocabulary = Vocabulary(["word harpoon"], has_buckets=True)
+    vectors = Views(Passages.of(["harpoon", "lasso", "rope"]), ENGLISH).vectors(vocabulary).toarray()
+    (words,) = (slice(at, at + one.buckets) for one, at in vocabulary.buckets.items() if one.view == "word")
+    assert (vectors[:, 0] > 0).tolist() == [True, False, False]
+    assert (vectors[:, words] > 0).sum(axis=1).tolist() == [0, 1, 1]
+    assert not vectors[1, words] @ vectors[2, words]

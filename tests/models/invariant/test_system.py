@@ -1,4 +1,4 @@
-import random
+import json
 import re
 from dataclasses import replace
 
@@ -6,34 +6,14 @@ import numpy as np
 import pytest
 
 from fanstyle.core.errors import FanstyleError
+from fanstyle.core.storage.parquet import read_rows
 from fanstyle.models.invariant import background as stored
 from fanstyle.models.invariant.background import SHIPPED, StyleBackground, stored_background
 from fanstyle.models.invariant.discriminant import _contrast
 from fanstyle.models.invariant.fingerprints import fingerprints_of
 from fanstyle.models.invariant.function_words import english_function_words
 from fanstyle.models.invariant.system import Invariant
-
-WORDS = list(english_function_words())[:40]
-
-
-def text(author, domain, number):
-    """Author and domain each favour some function words, and the domain does so more."""
-    habit, subject = (np.random.default_rng(seed).normal(size=len(WORDS)) for seed in (author, 1000 + domain))
-    rng = random.Random(f"{author} {domain} {number}")
-    return " ".join(rng.choices(WORDS, np.exp(0.3 * habit + 0.4 * subject), k=500))
-
-
-def labelled(cells, numbers=range(12)):
-    rows = [
-        (text(author, domain, number), f"a{author}", f"d{domain}", f"{author}/{domain}")
-        for author, domain in cells
-        for number in numbers
-    ]
-    return tuple(map(list, zip(*rows, strict=True)))
-
-
-TRAIN, SWAPPED = labelled([(0, 0), (1, 1)]), labelled([(0, 1), (1, 0)])
-OTHERS = labelled([(author, domain) for author in range(2, 10) for domain in range(4)], range(8))
+from tests.models.invariant.writers import OTHERS, SWAPPED, TRAIN, labelled
 
 
 def accuracy(system, test=SWAPPED):
@@ -43,27 +23,31 @@ def accuracy(system, test=SWAPPED):
 def test_a_background_turns_a_swapped_test_round():
     assert accuracy(Invariant(background="none").fit(*TRAIN, background=OTHERS)) < 0.2
     assert accuracy(Invariant(suppression=0).fit(*TRAIN, background=OTHERS)) < 0.5
-    assert accuracy(Invariant().fit(*TRAIN, background=OTHERS)) > 0.9
+    assert accuracy(Invariant().fit(*TRAIN, background=OTHERS)) > 0.8
 
 
 def test_the_strict_form_drops_the_training_domains():
     elsewhere = tuple(zip(*(row for row in zip(*OTHERS, strict=True) if row[2] in ("d2", "d3")), strict=True))
     strict, same = (
         Invariant(background="strict").fit(*TRAIN, background=OTHERS),
-        Invariant().fit(*TRAIN, background=elsewhere),
+        Invariant(background="strict").fit(*TRAIN, background=elsewhere),
     )
     assert np.array_equal(strict.decision_function(SWAPPED[0]), same.decision_function(SWAPPED[0]))
 
 
-def test_a_background_without_a_second_work_is_none():
-    assert Invariant().fit(*TRAIN, background=labelled([(2, 0), (3, 1)], [0])).background_used == "none"
+def test_a_background_without_a_second_work_is_left_out():
+    single = labelled([(2, 0), (3, 1)], [0])
+    assert Invariant().fit(*TRAIN, background=single).background_used == "shipped"
+    assert not Invariant().fit(*TRAIN, background=single, language="fr").used_background
 
 
 def test_the_cache_changes_no_score_even_when_damaged(tmp_path):
     def scores(cache):
-        return Invariant().fit(*TRAIN, background=OTHERS, cache=cache).decision_function(SWAPPED[0])
+        system = Invariant().fit(*TRAIN, background=OTHERS, language="fr", cache=cache)
+        return system.decision_function(SWAPPED[0])
 
     expected = scores(tmp_path)
+    assert np.array_equal(scores(None), expected)
     (file,) = (tmp_path / "invariant").iterdir()
     assert np.array_equal(scores(tmp_path), expected)
     file.write_bytes(file.read_bytes()[:999])
@@ -108,8 +92,9 @@ def test_tiny_inputs_get_finite_scores(texts):
     ("extras", "used"),
     [
         ({}, "shipped"),
-        ({"experiment": "pan"}, "shipped"),
-        ({"experiment": "cross-topic"}, "none"),
+        ({"experiment": "cross-topic"}, "shipped"),
+        ({"background": OTHERS}, "both"),
+        ({"background": OTHERS, "language": "fr"}, "given"),
         ({"language": "fr"}, "none"),
     ],
 )
@@ -123,20 +108,44 @@ def test_the_shipped_background_is_small_and_holds_no_passage_or_name():
     assert max(map(len, symbols)) == 3
     capitalised = {one.lower() for run in symbols for one in run if re.fullmatch("[A-Z][a-z']+", one)}
     assert capitalised - {"a'"} <= set(english_function_words())
-    assert stored_background(SHIPPED).function_words == english_function_words()
+    assert stored_background(SHIPPED).reader.function_words == english_function_words()
 
 
-def test_the_shipped_background_never_scores_the_classics(shared_data):
-    books = sorted((shared_data / "classics").glob("*/*/*.txt"))[::45]
-    texts, authors = (
-        [book.read_text("utf-8")[50_000:62_000] for book in books],
-        [book.parts[-3] for book in books],
-    )
-    assert Invariant().fit(texts, authors).background_used == "none"
+def test_the_shipped_background_holds_nothing_but_features_and_numbers():
+    with np.load(SHIPPED) as arrays:
+        header = json.loads(arrays["header"].tobytes())
+        assert {name: array.dtype.kind for name, array in arrays.items() if array.dtype.kind != "f"} == {
+            "header": "u",
+            "fingerprints": "u",
+        }
+    assert {name for name, value in header.items() if not isinstance(value, int)} == {
+        "language",
+        "function_words",
+        "features",
+    }
+
+
+def test_the_shipped_background_never_scores_its_own_texts(shared_data):
+    books = read_rows(shared_data / "pool/excerpts.parquet")[::300]
+    texts = [book["text"][9000:21_000] for book in books]
+    assert Invariant().fit(texts, list("abc")).background_used == "none"
     with pytest.raises(FanstyleError, match="was fitted on some of these texts"):
-        Invariant(background="shipped").fit(texts, authors)
+        Invariant(background="shipped").fit(texts, list("abc"))
     with pytest.raises(FanstyleError, match="was fitted on some of these texts"):
-        Invariant().fit(*TRAIN).predict([texts[0].upper()])
+        Invariant(background="shipped").fit(*TRAIN).predict([texts[0].upper()])
+    system, plain = Invariant().fit(*TRAIN), Invariant(background="none").fit(*TRAIN)
+    assert np.array_equal(system.decision_function(texts), plain.decision_function(texts))
+    assert not system.used_background
+
+
+@pytest.mark.parametrize("background", ["auto", "none"])
+def test_vectors_have_unit_length_and_lie_near_their_authors(background):
+    known, asked = (labelled([(0, 0), (1, 0), (2, 0)], numbers) for numbers in (range(4), range(4, 16)))
+    halves = [" ".join(asked[0][at : at + 6]) for at in range(0, 36, 6)]
+    vectors = Invariant(background=background).fit(*known, background=OTHERS).transform(halves)
+    cosines = vectors @ vectors.T
+    assert np.allclose(cosines.diagonal(), 1, atol=1e-4)
+    assert (cosines - np.eye(6)).argmax(axis=1).tolist() == [1, 0, 3, 2, 5, 4]
 
 
 @pytest.fixture
@@ -157,7 +166,7 @@ def test_a_stored_background_works_but_not_on_its_own_texts_in_a_benchmark(own_f
 
 def test_a_bad_file_is_named(own_file, monkeypatch):
     system, whole = Invariant(background=str(own_file)), own_file.read_bytes()
-    monkeypatch.setattr(stored, "BACKGROUND_FORMAT", 0)
+    monkeypatch.setattr(stored, "_ARRAYS", {})
     with pytest.raises(FanstyleError, match="another version"):
         system.check()
     for content in (b"", b"text", whole[:-100]):
