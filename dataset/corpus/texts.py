@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -72,23 +72,30 @@ def read_passages(
     counts: Mapping[StoredStory, int], size: int, seed: object, workers: int | None
 ) -> dict[str, Passages]:
     """So many chunks of each story, by its id. A story's chunks do not depend on the other stories."""
-    by_shard: dict[Path, dict[StoredStory, int]] = defaultdict(dict)
+    numbers = {}
     for story, count in counts.items():
-        by_shard[story.shard][story] = count
-    found = run_units(
-        partial(_passages, size, seed), list(by_shard.values()), label="Reading", workers=workers
-    )
+        # A random chunk from each of so many equal stretches of the story, or all that it has.
+        rng, has = seeded(seed, story.story_id), story.tokens // size
+        parts = min(count, has)
+        numbers[story] = {rng.randrange(has * n // parts, has * (n + 1) // parts) for n in range(parts)}
+    return read_chunks(numbers, size, workers)
+
+
+def read_chunks(
+    numbers: Mapping[StoredStory, Collection[int]], size: int, workers: int | None
+) -> dict[str, Passages]:
+    """The chunks of each story that have these numbers, by its id."""
+    by_shard: dict[Path, dict[StoredStory, Collection[int]]] = defaultdict(dict)
+    for story, own in numbers.items():
+        by_shard[story.shard][story] = own
+    found = run_units(partial(_passages, size), list(by_shard.values()), label="Reading", workers=workers)
     return {story_id: passages for shard in found for story_id, passages in shard.items()}
 
 
-def _passages(size: int, seed: object, counts: dict[StoredStory, int]) -> dict[str, Passages]:
-    """A random chunk from each of so many equal stretches of a story, or all that it has."""
+def _passages(size: int, numbers: dict[StoredStory, Collection[int]]) -> dict[str, Passages]:
     passages = {}
-    for story, text in read_texts(counts):
-        rng, has = seeded(seed, story.story_id), story.tokens // size
-        parts = min(counts[story], has)
-        numbers = {rng.randrange(has * part // parts, has * (part + 1) // parts) for part in range(parts)}
-        texts = {number: chunk for number, chunk in enumerate(chunks(text, size)) if number in numbers}
+    for story, text in read_texts(numbers):
+        texts = {n: chunk for n, chunk in enumerate(chunks(text, size)) if n in numbers[story]}
         passages[story.story_id] = Passages(text_hash(text), texts)
     return passages
 

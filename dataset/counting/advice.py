@@ -4,11 +4,12 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 
-from fanstyle.core.experiments import Layout, layout_of
+from fanstyle.core.experiments import Layout, experiment_named, layout_of
 from fanstyle.core.records.sizes import Sizes
 from fanstyle.dataset.corpus.database import Connection, fetch_rows, fetch_value
 from fanstyle.dataset.corpus.fandom_groups import read_namesakes
 from fanstyle.dataset.counting.cells import find_valid_cells
+from fanstyle.dataset.sampling.candidates import Candidates
 from fanstyle.dataset.sampling.search import CellGraph, choose
 
 NO_FANDOMS = "no story has a fandom (topic). Give them one with `fanstyle import --fandom NAME`."
@@ -16,8 +17,14 @@ NO_FANDOMS = "no story has a fandom (topic). Give them one with `fanstyle import
 _SHORTER_CHUNKS = (500, 250, 200, 150, 100, 75, 50, 30, 20, 10)
 # Of the text, in whole chunks. With longer chunks, a corpus of short texts would train on a handful.
 _USABLE_SHARE = 0.7
+LEAST_USABLE_SHARE = 0.5  # below it, the chunks are too long for the stories
 _AUTHOR_SETS = 10  # with fewer, the report warns against its own intervals
 _MOST_SHRINKING = 4  # for their sake
+_ARRANGEMENTS = {
+    "same": "in one fandom (topic)",
+    "separate": "in a fandom (topic) of their own",
+    "unseen": "for a test in one fandom (topic) and for training in others",
+}
 
 
 def advise(
@@ -28,6 +35,8 @@ def advise(
     fandoms = fetch_value(connection, "SELECT count(DISTINCT fandom) FROM works")
     if not fandoms:
         return found + NO_FANDOMS
+    if experiment_named(experiment).arrangement:
+        return found + _advise_on_candidates(connection, layout, sizes)
     if authors > 2 and fandoms < layout.fandoms:
         return (
             f"{found}{authors} authors take {layout.fandoms} fandoms (topics), and the corpus has {fandoms}. "
@@ -38,6 +47,18 @@ def advise(
         return f"{found}. {_other_remedy(connection, experiment, sizes, authors)}"
     more = _for_intervals(connection, experiment, sizes, nearest, authors) if suggests_more else ""
     return f"{found}.\nThe nearest sizes that work are {nearest.as_flags()}{more}"
+
+
+def _advise_on_candidates(connection: Connection, layout: Layout, sizes: Sizes) -> str:
+    authors, most = len(layout.roles), Candidates(connection, layout, sizes.chunk_words).most_authors
+    where = _ARRANGEMENTS[experiment_named(layout.experiment).arrangement or ""]
+    advice = f"it takes {authors:,} authors with that much text {where}, and the corpus has {most:,}."
+    if most > 1:
+        advice += f"\nThese sizes work with --authors {most}"
+    for smaller in dict.fromkeys((sizes, replace(sizes, val_words=0))):
+        if nearest := nearest_sizes(connection, layout.experiment, smaller, authors):
+            return f"{advice}\nFor {authors:,} authors, the nearest sizes that work are {nearest.as_flags()}"
+    return f"{advice}\nNo smaller sizes work for {authors:,} authors: that takes more stories."
 
 
 def namesakes_hint(namesakes: frozenset[tuple[str, str]]) -> str:
@@ -109,17 +130,20 @@ def usable_share(connection: Connection, chunk_words: int) -> float:
     return float(fetch_value(connection, query, size=chunk_words))
 
 
+def chunk_lengths(longest: int) -> list[int]:
+    """That one, and the round ones below it."""
+    return [longest, *(length for length in _SHORTER_CHUNKS if length < longest)]
+
+
 def fitting_chunk(connection: Connection, chunk_words: int) -> int:
     """The longest, up to `chunk_words`, that leaves most of the text usable."""
-    lengths = [chunk_words, *(length for length in _SHORTER_CHUNKS if length < chunk_words)]
+    lengths = chunk_lengths(chunk_words)
     return next((one for one in lengths if usable_share(connection, one) >= _USABLE_SHARE), lengths[-1])
 
 
 def nearest_sizes(connection: Connection, experiment: str, sizes: Sizes, authors: int) -> Sizes | None:
     """The largest sizes in the same proportions that have an instance, in chunks that suit the stories."""
-    fitting = fitting_chunk(connection, sizes.chunk_words)
-    lengths = [fitting, *(length for length in _SHORTER_CHUNKS if length < fitting)]
-    for length in lengths:
+    for length in chunk_lengths(fitting_chunk(connection, sizes.chunk_words)):
         if found := _largest_sizes(connection, experiment, replace(sizes, chunk_words=length), authors, 1):
             return found
     return None
@@ -132,9 +156,10 @@ def _largest_sizes(
 
     def works(largest: int) -> bool:
         smaller = _scaled(sizes, largest)
-        return bool(
-            _instances_needed(connection, layout_of(experiment, smaller, authors), smaller, author_sets)
-        )
+        layout = layout_of(experiment, smaller, authors)
+        if experiment_named(experiment).arrangement:
+            return any(Candidates(connection, layout, smaller.chunk_words).choose(seed=0))
+        return bool(_instances_needed(connection, layout, smaller, author_sets))
 
     # Halve first: far below the answer, nearly every cell is valid and a test is costly.
     working = max(sizes.needs)

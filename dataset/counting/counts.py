@@ -4,7 +4,14 @@ from dataclasses import dataclass
 from itertools import permutations
 
 from fanstyle.core.errors import Skipped
-from fanstyle.core.experiments import EXPERIMENTS, S2_EXPERIMENT, Layout, layout_of
+from fanstyle.core.experiments import (
+    CANDIDATE_EXPERIMENTS,
+    EXPERIMENTS,
+    S2_EXPERIMENT,
+    Layout,
+    experiment_named,
+    layout_of,
+)
 from fanstyle.core.records.sizes import Needs, Sizes
 from fanstyle.dataset.corpus.database import Connection, fetch_rows, fetch_value, statement
 from fanstyle.dataset.counting.cells import find_valid_cells
@@ -19,7 +26,7 @@ class Counts:
     s1: int  # two authors, each in a fandom of their own
     s1_same_fandom: int
     s2: int  # two authors in the same two fandoms, times two for the diagonal that trains
-    experiments: dict[str, int]
+    experiments: dict[str, int]  # with two authors
     advice: str | None = None  # if there is no S2 instance: what binds, and the nearest sizes that work
     skipped: tuple[Skipped, ...] = ()  # rows of a metadata file
 
@@ -30,6 +37,14 @@ def count_instances(connection: Connection, sizes: Sizes) -> Counts:
     kinds = find_valid_cells(connection, sizes.chunk_words, (needs for one in layouts for needs in one.needs))
     pairs = fetch_rows(connection, "count_pairs", kind=kinds[sizes.needs])[0]
     experiments = {layout.experiment: _count_layout(connection, layout, kinds) for layout in layouts}
+    train, val, test = sizes.needs
+    unseen = fetch_value(
+        connection, statement("count_unseen_fandom"), known=kinds[train, val, 0], unseen=kinds[0, 0, test]
+    )
+    arranged = {"same": pairs["s1_same_fandom"], "separate": pairs["s1"], "unseen": int(unseen)}
+    experiments |= {
+        name: arranged[experiment_named(name).arrangement or ""] for name in CANDIDATE_EXPERIMENTS
+    }
     return Counts(sizes, s2=experiments[S2_EXPERIMENT], experiments=experiments, **pairs)
 
 

@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 
 from fanstyle.core.digests import seeded
 from fanstyle.core.experiments import Layout, Role
@@ -28,14 +28,21 @@ class CellStories:
 @dataclass(frozen=True)
 class Drawn:
     splits: dict[str, list[Row]]
-    near_duplicates: int  # chunks that had to stay in, because their cell has no others
+    short_authors: set[
+        str
+    ]  # the ids of those who lack chunks that repeat no other split; then it is unusable
 
 
 def draw(
-    layout: Layout, cells: list[CellStories], texts: dict[str, str], chunk_words: int, seed: object
+    layout: Layout,
+    cells: list[CellStories],
+    texts: dict[str, str],
+    chunk_words: int,
+    seed: object,
+    max_test_chunks: int | None = None,
 ) -> Drawn:
     """Chance is seeded by ids and never by pseudonyms, so the key has no say in what is drawn."""
-    pools: dict[str, list[tuple[list[Row], int]]] = defaultdict(list)
+    pools: dict[str, list[tuple[str, list[Row], int]]] = defaultdict(list)
     for cell in cells:
         rng = seeded("draw", seed, cell.author_id, cell.fandom)
         stories = [_rows(cell, story, texts[story.story_id], chunk_words) for story in cell.stories]
@@ -44,25 +51,22 @@ def draw(
         for place, split in enumerate(("train", "validation", cell.role.test)):
             if need := cell.role.takes[place]:
                 own = [rows for rows, chosen in zip(stories, places, strict=True) if chosen == place]
-                pools[split].append((_spread(own, rng), need))
+                pools[split].append((cell.author_id, _spread(own, rng), need))
 
     splits: dict[str, list[Row]] = {}
-    seen, near_duplicates = SeenText(), 0
+    seen, short_authors = SeenText(), set()
     for split in (split for split in SPLITS if split in pools):
         drawn = []
-        for pool, need in pools[split]:
-            fresh: list[Row] = []
-            repeated: list[Row] = []
-            for row in pool:
-                (repeated if seen.is_near_duplicate(row["text"]) else fresh).append(row)
-            lacking = max(0, need - len(fresh))
-            near_duplicates += lacking
-            drawn.append((fresh + repeated[:lacking])[: None if split.startswith("test") else need])
+        for author_id, pool, need in pools[split]:
+            fresh = (row for row in pool if not seen.is_near_duplicate(row["text"]))
+            drawn.append(list(islice(fresh, max_test_chunks if split.startswith("test") else need)))
+            if len(drawn[-1]) < need:
+                short_authors.add(author_id)
         most = min(map(len, drawn)) if layout.equal_tests and split == "test" else None
         splits[split] = [row for rows in drawn for row in rows[:most]]
         if len(splits) < len(pools):
             seen.add(row["text"] for row in splits[split])
-    return Drawn(splits, near_duplicates)
+    return Drawn(splits, short_authors)
 
 
 def _rows(cell: CellStories, story: StoredStory, text: str, chunk_words: int) -> list[Row]:

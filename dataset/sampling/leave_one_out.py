@@ -14,6 +14,7 @@ from fanstyle.core.records.manifests import StoryEntry
 from fanstyle.core.records.samplings import FoldSampling
 from fanstyle.core.storage.files import Row
 from fanstyle.core.storage.workspace import Workspace
+from fanstyle.core.text.tokens import count_tokens
 from fanstyle.dataset.corpus.database import fetch_rows, fetch_value
 from fanstyle.dataset.corpus.fandom_groups import read_namesakes
 from fanstyle.dataset.corpus.selection import counted_works
@@ -35,6 +36,8 @@ log = logging.getLogger(__name__)
 FOLDS_VERSION = 1
 # A fold is held in memory, and each holds nearly all of the chosen text.
 _MOST_TOKENS, _MOST_STORIES = 50_000_000, 20_000
+# A fold's score counts as much as any other's. It is tiny with fewer works than both of these.
+_ENOUGH_TEST_WORKS, _ENOUGH_OF_LARGEST = 20, 1 / 5
 
 
 @dataclass(frozen=True)
@@ -114,22 +117,36 @@ def sample_folds(
     if not (folds := folds_of(experiment, stories, namesakes)):
         cause = _why_none(experiment, stories) + namesakes_hint(namesakes)
         raise FanstyleError(f"There is no {experiment} instance: {cause}.")
-    numbers = seeded("folds", sampling.seed).sample(range(len(folds)), len(folds))[:instances]
     planned = [_plan(workspace, sampling, experiment, number + 1, fold) for number, fold in enumerate(folds)]
+    tiny = _leave_out_tiny(workspace, experiment, planned)
+    order = seeded("folds", sampling.seed).sample(range(len(folds)), len(folds))
+    numbers = [number for number in order if number not in tiny][:instances]
     asked = [planned[number] for number in sorted(numbers)]
     folders = due_folders(workspace, earlier_folders(workspace, experiment, sampling), planned, asked)
     due = [one for one in asked if one.folder in folders]
     if due:
         _export_all(workspace, due, sampling, workers)
-    if not (made := [one for one in asked if one.folder.exists()]):
+    if not (made := [one.folder for one in asked if one.folder.exists()]):
         raise FanstyleError(f"There is no {experiment} instance: every test text repeats a training text.")
-    return Sampled(
-        experiment,
-        folders=tuple(one.folder for one in made),
-        exported=sum(one.folder in folders for one in made),
-        fandom_sets=len({frozenset(one.description.fandoms) for one in made}),
-        authors=len({author for one in made for author in one.description.authors}),
-    )
+    return Sampled.of(experiment, made, exported=len(folders.intersection(made)))
+
+
+def _leave_out_tiny(workspace: Workspace, experiment: str, planned: list[_PlannedFold]) -> set[int]:
+    """Name them, set aside any that were exported, and give their places."""
+    largest = max(len(one.fold.test) for one in planned)
+    least = min(_ENOUGH_TEST_WORKS, _ENOUGH_OF_LARGEST * largest)
+    tiny = {number: one for number, one in enumerate(planned) if len(one.fold.test) < least}
+    names = []
+    for one in tiny.values():
+        discard_instance(workspace, one.folder)
+        within = f" in {one.fold.within}" if one.fold.within else ""
+        names.append(f"{one.fold.held_out}{within} ({len(one.fold.test)})")
+    if names:
+        log.warning(
+            "These folds of %s are left out, since they test far fewer works than the largest (%d): %s.",
+            *(experiment, largest, "; ".join(names)),
+        )
+    return set(tiny)
 
 
 def _stories(
@@ -207,11 +224,13 @@ def _export_all(
         }
     with progress("Exporting splits", len(planned)) as bar:
         for one in planned:
-            _export(workspace, one, passages)
+            _export(workspace, one, passages, sampling)
             bar.advance()
 
 
-def _export(workspace: Workspace, planned: _PlannedFold, passages: dict[str, Passages]) -> None:
+def _export(
+    workspace: Workspace, planned: _PlannedFold, passages: dict[str, Passages], sampling: FoldSampling
+) -> None:
     fold = planned.fold
     train, test = (
         [row for story in stories for row in passages[story["story_id"]].rows(story)]
@@ -225,6 +244,8 @@ def _export(workspace: Workspace, planned: _PlannedFold, passages: dict[str, Pas
     if not fresh:
         discard_instance(workspace, planned.folder)
         return
+    if sampling.max_test_words:
+        fresh = _capped(fresh, sampling.max_test_words, sampling.seed)
     used = {row["story"] for row in train + fresh}
     stories = {
         story["story"]: StoryEntry(passages[story["story_id"]].sha256, story["tokens"], story["genre"])
@@ -232,3 +253,15 @@ def _export(workspace: Workspace, planned: _PlannedFold, passages: dict[str, Pas
         if story["story"] in used
     }
     planned.write(stories, {"train": train, "test": fresh})
+
+
+def _capped(rows: list[Row], most_words: int, seed: int) -> list[Row]:
+    """Texts at random while they fit. A document is never cut, and each author keeps one."""
+    words: Counter[str] = Counter()
+    kept = []
+    for place in seeded("cap", seed).sample(range(len(rows)), len(rows)):
+        author, length = rows[place]["author"], count_tokens(rows[place]["text"])
+        if not words[author] or words[author] + length <= most_words:
+            words[author] += length
+            kept.append(place)
+    return [rows[place] for place in sorted(kept)]

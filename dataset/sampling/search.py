@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import combinations, count
 
 from fanstyle.core.digests import seeded
-from fanstyle.core.experiments import Layout, Role
+from fanstyle.core.experiments import Cell, Layout
 from fanstyle.core.records.sizes import Needs
 from fanstyle.dataset.corpus.database import Connection, statement
 from fanstyle.dataset.corpus.fandom_groups import read_namesakes
@@ -21,7 +21,6 @@ log = logging.getLogger(__name__)
 # With more than two authors the search is for cliques or cycles, and may not end in a lifetime.
 _MOST_STEPS_BEYOND_PAIRS = 1_000_000
 
-Cell = tuple[str, str, Role]
 Pools = list[set[str] | None]  # for each of the layout's authors, who could still be that author
 
 
@@ -33,11 +32,7 @@ class Choice:
     fandoms: tuple[str, ...]
 
     def cells(self, layout: Layout) -> list[Cell]:
-        return [
-            (author, self.fandoms[number], role)
-            for author, roles in zip(self.authors, layout.roles, strict=True)
-            for number, role in roles.items()
-        ]
+        return layout.cells(self.authors, self.fandoms)
 
 
 class CellGraph:

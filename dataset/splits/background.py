@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from fanstyle.core.digests import digest, seeded
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.records.background import Background, BackgroundManifest, Served, background_manifests
-from fanstyle.core.records.instances import Instance, exported_instances, rows_hash
+from fanstyle.core.records.instances import TEST_SPLITS, Instance, exported_instances, rows_hash
 from fanstyle.core.records.sizes import Sizes
 from fanstyle.core.storage.files import Row, discard, write_json
 from fanstyle.core.storage.parquet import write_parquet
@@ -29,6 +29,7 @@ from fanstyle.dataset.corpus.database import Connection, fetch_rows
 from fanstyle.dataset.corpus.selection import counted_works
 from fanstyle.dataset.corpus.texts import StoredStory, read_passages, read_texts, stored_stories, text_hash
 from fanstyle.dataset.sampling.chunks import in_turn
+from fanstyle.dataset.splits.leakage import CopyFinder
 from fanstyle.dataset.splits.writer import distinct_labels
 
 # Raise this when the same corpus would give another background.
@@ -118,21 +119,40 @@ def _settle(
         standing = earlier if earlier and earlier.manifest.key == key and _is_intact(earlier) else None
         names = {name for instance in instances for name in instance.manifest.stories}
         named = {story.story: story.author_id for story in stored_stories(connection, "story", names)}
-        served = {}
-        for instance in instances:
-            if (author_ids := _author_ids(connection, instance, named)) is not None:
-                excluded = sorted(labels[author] for author in author_ids & labels.keys())
-                served[instance.place] = Served(instance.manifest.data, excluded)
+        excluded = {
+            instance.place: sorted(labels[author] for author in author_ids & labels.keys())
+            for instance in instances
+            if (author_ids := _author_ids(connection, instance, named)) is not None
+        }
     path = earlier.path if earlier else _free_path(workspace, kind)
-    if all(len(entry.excludes) == len(labels) for entry in served.values()):
+    if all(len(authors) == len(labels) for authors in excluded.values()):
         discard_background(path)  # there are no other authors
-    elif not standing:
+        return
+    rows = standing.rows() if standing else _rows(stories, labels, kind.chunk_words, workers)
+    served = dict(_served(instances, excluded, rows, standing.manifest.instances if standing else {}))
+    if not standing:
         manifest = BackgroundManifest(
             FORMAT_VERSION, **asdict(kind), key=key, instances=served, sha256="", chunks=0, authors=[]
         )
-        write_background(path, manifest, _rows(stories, labels, kind.chunk_words, workers))
+        write_background(path, manifest, rows)
     elif served != standing.manifest.instances:
         write_json(path.with_suffix(".json"), to_builtins(replace(standing.manifest, instances=served)))
+
+
+def _served(
+    instances: list[Instance], excluded: dict[str, list[str]], rows: list[Row], earlier: dict[str, Served]
+) -> Iterator[tuple[str, Served]]:
+    """Copies are sought only where they were not before. A damaged instance is not served."""
+    finder = None
+    for instance in (one for one in instances if one.place in excluded):
+        entry, known = Served(instance.manifest.data, excluded[instance.place]), earlier.get(instance.place)
+        if known and known.copies is not None and replace(known, copies=None) == entry:
+            yield instance.place, known
+            continue
+        finder = finder or CopyFinder(rows)
+        with suppress(FanstyleError):
+            tests = {split: instance.rows(split) for split in TEST_SPLITS.values() if instance.has(split)}
+            yield instance.place, replace(entry, copies=sorted(finder.stories(tests, entry.excludes)))
 
 
 def _is_intact(background: Background) -> bool:

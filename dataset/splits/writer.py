@@ -1,8 +1,9 @@
 """Exports instances: a Parquet file for each split, and the manifest that vouches for them."""
 
 import logging
+import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from fanstyle.core.errors import Skipped
 from fanstyle.core.experiments import experiment_named
 from fanstyle.core.records.instances import (
     MANIFEST,
+    Instance,
     cleaning_of,
     discard_instance,
     readable_instance,
@@ -43,6 +45,13 @@ class Sampled:
     authors: int | None  # the same
     skipped: tuple[Skipped, ...] = ()  # PAN problems that cannot be used
 
+    @classmethod
+    def of(cls, experiment: str, folders: Sequence[Path], exported: int) -> "Sampled":
+        manifests = [Instance.read(folder).manifest for folder in folders]
+        fandom_sets = {frozenset(manifest.fandoms) for manifest in manifests}
+        authors = {author for manifest in manifests for author in manifest.authors}
+        return cls(experiment, tuple(folders), exported, len(fandom_sets), len(authors))
+
 
 @dataclass(frozen=True)
 class Planned:
@@ -65,9 +74,10 @@ class Planned:
         instance = readable_instance(self.folder)
         return instance is not None and instance.manifest.key == self.key and instance.is_intact
 
-    def write(self, stories: dict[str, StoryEntry], splits: dict[str, list[Row]]) -> None:
+    def write(self, stories: dict[str, StoryEntry], splits: dict[str, list[Row]], **settled: Any) -> None:
+        """`settled` are the fields of the description that only the text could decide."""
         manifest = Manifest(
-            **asdict(self.description),
+            **asdict(self.description) | settled,
             key=self.key,
             stories=stories,
             format_version=FORMAT_VERSION,
@@ -97,7 +107,13 @@ def instance_name(sampling: CorpusSampling, number: int) -> str:
 
 
 def earlier_folders(workspace: Workspace, experiment: str, sampling: CorpusSampling) -> set[Path]:
-    return set((workspace.splits / experiment).glob(f"{name_of(sampling)}-*"))
+    folders = (workspace.splits / experiment).glob(f"{name_of(sampling)}-*")
+    return {folder for folder in folders if re.fullmatch("[0-9a-f]+-[0-9]+", folder.name)}
+
+
+def last_number(folders: Iterable[Path]) -> int:
+    """Of one sampling's instances. Those that were left out make gaps."""
+    return max((int(folder.name.partition("-")[2]) for folder in folders), default=0)
 
 
 def due_folders(

@@ -46,4 +46,14 @@ def count_everything(works, sizes, namesakes=frozenset()):
             for r in set(fandoms) - {p, q} - {other for one, other in namesakes if one in (p, q)}:
                 counts["cross-fandom"] += have((train, val, 0), *grid) and have((0, 0, test), (a, r), (b, r))
     pairs = [(p, q) for (a, p), (b, q) in combinations(valid, 2) if a != b and (p, q) not in namesakes]
-    return len(valid), sum(p != q for p, q in pairs), sum(p == q for p, q in pairs), counts
+    counts["separate-fandoms"] = sum(p != q for p, q in pairs)
+    counts["same-fandom"] = sum(p == q for p, q in pairs)
+
+    def is_tested_in(author, r):
+        others = (p for p in fandoms if p != r and (p, r) not in namesakes)
+        return have((0, 0, test), (author, r)) and any(have((train, val, 0), (author, p)) for p in others)
+
+    counts["unseen-fandom"] = sum(
+        is_tested_in(a, r) and is_tested_in(b, r) for a, b in combinations(authors, 2) for r in fandoms
+    )
+    return len(valid), counts["separate-fandoms"], counts["same-fandom"], counts

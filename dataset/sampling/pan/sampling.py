@@ -74,7 +74,9 @@ def _what_is_there(folder: Path) -> str:
     inside = sorted(folder.glob(f"*/{COLLECTION_INFO}")) or sorted(folder.glob(f"*/{PROBLEM_INFO}"))
     hint = f"Name one of the folders in it, such as {inside[0].parent}." if inside else None
     return f"{folder} has no {COLLECTION_INFO} and no {PROBLEM_INFO}. " + (
-        hint or "--from takes a PAN collection or one of its problems; other texts go to `fanstyle import`."
+        hint
+        or "--from takes a PAN collection, one of its problems, or pairs with their truth file as .jsonl; "
+        "other texts go to `fanstyle import`."
     )
 
 

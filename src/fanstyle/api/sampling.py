@@ -7,6 +7,7 @@ import logging
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from fanstyle.api.arguments import PathLike, listed, path_of
@@ -14,7 +15,13 @@ from fanstyle.api.cleaning import clean
 from fanstyle.api.corpus import open_for_reading
 from fanstyle.api.writing import catch_up, changing, settle_results
 from fanstyle.core.errors import FanstyleError, require_at_least
-from fanstyle.core.experiments import KNOWN_EXPERIMENTS, S2_EXPERIMENT, Experiment
+from fanstyle.core.experiments import (
+    KNOWN_EXPERIMENTS,
+    PAN_EXPERIMENT,
+    PAN_PAIRS_EXPERIMENT,
+    S2_EXPERIMENT,
+    Experiment,
+)
 from fanstyle.core.records.sizes import Sizes
 from fanstyle.core.storage.workspace import Folder, Workspace
 from fanstyle.core.text.languages import language_code
@@ -118,7 +125,9 @@ def sample(
     val_words: int | None = None,
     test_words: int | None = None,
     chunk_words: int | None = None,
+    max_test_words: int | None = None,
     passages: int | None = None,
+    pairs: int | None = None,
     language: str | None = None,
     merge: PathLike | None = None,
     from_: PathLike | None = None,
@@ -126,49 +135,70 @@ def sample(
 ) -> list[Sampled]:
     """Sample instances and export their splits; by default, of the first three experiments that have any.
 
-    The paper's experiments take 10 `instances` of 2 `authors`. `cross-topic` and `cross-genre` take every
-    fold and author, and whole documents unless `passages` is given. `pan` takes the problems in the folder
-    `from_`, in every language unless one is named; the others take English.
+    The paper's experiments take 10 `instances` of 2 `authors`; `same-fandom`, `separate-fandoms` and
+    `unseen-fandom` take up to thousands. `verification` takes one instance, with 2,000 `pairs` in training
+    and in each test. `cross-topic` and `cross-genre` take every fold and author, and whole documents unless
+    `passages` is given. `from_` is a folder of PAN's problems, taken in every language unless one is named,
+    or of its pairs; all else is taken in English.
     """
-    from fanstyle.core.records.samplings import FoldSampling, Sampling
+    from fanstyle.core.records.samplings import FoldSampling, PairSampling, Sampling
     from fanstyle.dataset.corpus.fandom_groups import merges_for
     from fanstyle.dataset.sampling.cross_fandom import sample_instances
     from fanstyle.dataset.sampling.leave_one_out import sample_folds
+    from fanstyle.dataset.sampling.pairs.sampling import sample_pairs
     from fanstyle.dataset.splits.background import settle_backgrounds
 
     chosen = _experiments(experiments)
-    laid_out, folded, published = (
-        [one.name for one in chosen if one.sampler == sampler]
-        for sampler in ("layout", "leave-one-out", "pan")
-    )
-    if from_ is not None or published:
-        given = instances, authors, train_words, val_words, test_words, chunk_words, passages, merge
-        if laid_out or folded or any(value is not None for value in given):
-            raise FanstyleError(
-                "PAN's problems are taken as they are: --from goes with --experiment pan and --language, "
-                "and with no other experiment, size or number."
-            )
-        return [_sample_pan(data, published[0] if published else "pan", from_, language)]
+    cell_sizes = train_words, val_words, test_words
+    if from_ is not None or not all(one.is_from_corpus for one in chosen):
+        given = instances, authors, *cell_sizes, max_test_words, chunk_words, passages, merge
+        is_sized = any(value is not None for value in given)
+        return [_sample_published(data, chosen, from_, language, pairs, seed, is_sized)]
+    laid_out = [one.name for one in chosen if one.layout]
+    folded = [one.name for one in chosen if one.sampler == "leave-one-out"]
+    paired = [one.name for one in chosen if one.is_verification]
+    has_cells = bool(laid_out or not chosen)
     require_at_least("--instances", instances, 1)
     if passages is not None and not folded:
         raise FanstyleError("--passages goes with --experiment cross-topic or cross-genre.")
-    if folded and not laid_out and any((train_words, val_words, test_words, chunk_words and not passages)):
+    if pairs is not None and not paired:
+        raise FanstyleError("--pairs goes with --experiment verification.")
+    if folded and not has_cells and any((*cell_sizes, chunk_words and not (passages or paired))):
         log.warning(
             "%s takes whole documents, or --passages N of --chunk-words M, and no other size.", folded[0]
         )
+    if not (has_cells or folded) and any((*cell_sizes, max_test_words, authors)):
+        log.warning("%s takes --pairs and --chunk-words, and no other size.", paired[0])
     with changing(Workspace.open(data)) as workspace:
-        sizes = sizes_for(workspace, train_words, val_words, test_words, chunk_words)
+        sizes = sizes_for(workspace, *cell_sizes, chunk_words)
         code, merged = language_code(language or "en"), merges_for(workspace, merge)
-        by_folds = FoldSampling(
-            seed, code, authors, merged, passages, sizes.chunk_words if passages else None
-        )
-        sampled = []
+        # All are set up first, so that a bad flag is refused before any work.
+        steps: list[Callable[[], list[Sampled] | Sampled]] = []
+        if has_cells:
+            by_cells = Sampling(sizes, seed, code, 2 if authors is None else authors, merged, max_test_words)
+            steps.append(partial(sample_instances, workspace, by_cells, laid_out, instances or 10, workers))
+        for name in folded:
+            length = sizes.chunk_words if passages else None
+            by_folds = FoldSampling(seed, code, authors, merged, passages, length, max_test_words)
+            steps.append(partial(sample_folds, workspace, by_folds, name, instances, workers))
+        for name in paired:
+            most = PairSampling.pairs if pairs is None else pairs
+            by_pairs = PairSampling(most, sizes.chunk_words, seed, code, merged)
+            steps.append(
+                partial(
+                    sample_pairs,
+                    workspace,
+                    by_pairs,
+                    name,
+                    instances or 1,
+                    workers,
+                    may_shorten=not chunk_words,
+                )
+            )
+        sampled: list[Sampled] = []
         try:
-            if laid_out or not folded:
-                sampling = Sampling(sizes, seed, code, authors or 2, merged)
-                sampled += sample_instances(workspace, sampling, laid_out, instances or 10, workers)
-            for name in folded:
-                sampled.append(sample_folds(workspace, by_folds, name, instances, workers))
+            for step in steps:
+                sampled += outcome if isinstance(outcome := step(), list) else [outcome]
         finally:
             # An experiment without an instance must not leave the earlier ones half done.
             if sampled:
@@ -183,7 +213,7 @@ def build_dataset(
     language: str = "en",
     merge: PathLike | None = None,
     workers: int | None = None,
-    on_stage: Callable[[Cleaned | Counts], object] = lambda outcome: None,
+    on_stage: Callable[[Cleaned | Counts], object] | None = None,
     **options: Any,
 ) -> list[Sampled]:
     """Run `clean`, `count` and `sample`, with the arguments of all three.
@@ -196,6 +226,7 @@ def build_dataset(
     )
     if unknown := sorted(options.keys() - ({*cleaning, *sampling} - {"from_"})):
         raise TypeError(f"build_dataset() got an unexpected keyword argument {unknown[0]!r}")
+    on_stage = on_stage or (lambda outcome: None)
     on_stage(clean(data=data, merge=merge, workers=workers, **cleaning))
     on_stage(count(data=data, language=language, merge=merge, **counting))
     return sample(data=data, language=language, merge=merge, workers=workers, **sampling)
@@ -210,16 +241,40 @@ def _experiments(given: str | Iterable[str]) -> list[Experiment]:
     return [KNOWN_EXPERIMENTS[name] for name in names]
 
 
-def _sample_pan(data: Folder, experiment: str, folder: PathLike | None, language: str | None) -> Sampled:
+def _sample_published(
+    data: Folder,
+    chosen: list[Experiment],
+    source: PathLike | None,
+    language: str | None,
+    pairs: int | None,
+    seed: int,
+    is_sized: bool,
+) -> Sampled:
+    """PAN's problems or its pairs, whichever is asked for, or else whichever the folder holds."""
+    from fanstyle.dataset.sampling.pan.pair_files import find_pair_sets
+    from fanstyle.dataset.sampling.pan.pairs import read_pairs, sample_pan_pairs
     from fanstyle.dataset.sampling.pan.sampling import find_collection, sample_pan
 
-    if folder is None:
+    if is_sized or len(chosen) > 1 or any(one.is_from_corpus and not one.is_verification for one in chosen):
         raise FanstyleError(
-            "`fanstyle sample --experiment pan` takes --from DIR, the folder of PAN's problems."
+            "PAN's problems are taken as they are: --from goes with --experiment pan and --language, "
+            "and with no other experiment, size or number. PAN's pairs also take --pairs."
         )
-    collection = find_collection(path_of(folder), language)
+    if source is None:
+        raise FanstyleError(
+            f"`fanstyle sample --experiment {chosen[0].name}` takes --from DIR, the folder of PAN's problems."
+        )
+    folder = path_of(source)
+    export: Callable[[Workspace], Sampled]
+    if chosen[0].is_verification if chosen else pairs is not None or find_pair_sets(folder):
+        published = read_pairs(folder, language_code(language or "en"), pairs, seed)
+        export = partial(sample_pan_pairs, experiment=PAN_PAIRS_EXPERIMENT, published=published)
+    elif pairs is not None:
+        raise FanstyleError("--pairs goes with --experiment verification.")
+    else:
+        export = partial(sample_pan, experiment=PAN_EXPERIMENT, collection=find_collection(folder, language))
     catch_up(Workspace(data))
     with Workspace(data).adding("real") as workspace:
-        sampled = sample_pan(workspace, experiment, collection)
+        sampled = export(workspace)
         settle_results(workspace)
     return sampled

@@ -22,6 +22,10 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 TrainWords = Annotated[int | None, _size("Training tokens per author and fandom.", "100000")]
 ValWords = Annotated[int | None, _size("Validation tokens.", "50000")]
 TestWords = Annotated[int | None, _size("Test tokens, at least.", "50000")]
+MaxTestWords = Annotated[
+    int | None,
+    Option(metavar="N", help="Test tokens per author and fandom, at most.  [default: all that are left]"),
+]
 ChunkWords = Annotated[int | None, _size("Tokens in a chunk.", "500")]
 Language = Annotated[str, Option(metavar="CODE", help="The stories' language, as an ISO 639-1 code.")]
 Merge = Annotated[
@@ -34,15 +38,26 @@ Merge = Annotated[
 Instances = Annotated[int, Option(metavar="N", help="Instances of each experiment.")]
 InstancesOrFolds = Annotated[
     int | None,
-    Option("--instances", metavar="N", help="Instances of each experiment.  [default: 10, or every fold]"),
+    Option(
+        "--instances",
+        metavar="N",
+        help="Instances of each experiment.  [default: 10; every fold; 1 of verification]",
+    ),
 ]
 Authors = Annotated[
     int | None,
-    Option(metavar="K", help="Authors in an instance, in as many fandoms.  [default: 2; in a fold, all]"),
+    Option(metavar="K", help="Authors in an instance.  [default: 2; in a fold, all]"),
 ]
 Passages = Annotated[
     int | None,
     Option(metavar="N", help="In cross-topic and cross-genre: N chunks of each work, not the whole of it."),
+]
+Pairs = Annotated[
+    int | None,
+    Option(
+        metavar="N",
+        help="In verification: pairs in training and in each test.  [default: 2000; of PAN's, all]",
+    ),
 ]
 Seed = Annotated[int, Option(metavar="N", help="Decides which instances and chunks are drawn.")]
 Experiments = Annotated[
@@ -50,8 +65,9 @@ Experiments = Annotated[
     Option(
         "--experiment",
         metavar="NAME",
-        help="traditional, zero-knowledge, high-imbalance, cross-fandom, probe, learning-curve, "
-        "cross-topic, cross-genre or pan. Repeatable.",
+        help="traditional, zero-knowledge, high-imbalance, cross-fandom, same-fandom, separate-fandoms, "
+        "unseen-fandom, verification, probe, learning-curve, cross-topic, cross-genre, pan or "
+        "pan-verification. Repeatable.",
     ),
 ]
 

@@ -13,7 +13,7 @@ from fanstyle.api.corpus import fandom_groups
 from fanstyle.cli import flags
 from fanstyle.cli.cleaning import print_cleaned
 from fanstyle.cli.output import finish, print_json, print_table, say
-from fanstyle.core.experiments import S2_EXPERIMENT
+from fanstyle.core.experiments import EXPERIMENTS, S2_EXPERIMENT
 from fanstyle.core.storage.workspace import Folder, Workspace
 
 if TYPE_CHECKING:
@@ -63,7 +63,9 @@ def sample(
     val_words: flags.ValWords = None,
     test_words: flags.TestWords = None,
     chunk_words: flags.ChunkWords = None,
+    max_test_words: flags.MaxTestWords = None,
     passages: flags.Passages = None,
+    pairs: flags.Pairs = None,
     language: Annotated[
         str | None,
         Option(metavar="CODE", help="The language, as an ISO 639-1 code.  [default: en; for pan, all]"),
@@ -71,7 +73,12 @@ def sample(
     merge: flags.Merge = None,
     workers: flags.Workers = None,
     from_: Annotated[
-        Path | None, Option("--from", metavar="DIR", help="For pan: a collection's folder, or one problem's.")
+        Path | None,
+        Option(
+            "--from",
+            metavar="DIR",
+            help="A folder of PAN's: a collection, one problem, or pairs with their truth.",
+        ),
     ] = None,
 ) -> None:
     """Sample instances and export their splits. By default: the first three experiments."""
@@ -81,7 +88,9 @@ def sample(
         instances=instances,
         authors=authors,
         seed=seed,
+        max_test_words=max_test_words,
         passages=passages,
+        pairs=pairs,
         from_=from_,
         language=language,
         merge=merge,
@@ -108,7 +117,9 @@ def build_dataset(
     val_words: flags.ValWords = None,
     test_words: flags.TestWords = None,
     chunk_words: flags.ChunkWords = None,
+    max_test_words: flags.MaxTestWords = None,
     passages: flags.Passages = None,
+    pairs: flags.Pairs = None,
     language: flags.Language = "en",
     merge: flags.Merge = None,
     workers: flags.Workers = None,
@@ -128,7 +139,9 @@ def build_dataset(
         instances=instances,
         authors=authors,
         seed=seed,
+        max_test_words=max_test_words,
         passages=passages,
+        pairs=pairs,
         language=language,
         merge=merge,
         workers=workers,
@@ -181,7 +194,7 @@ def _print_counts(counts: Counts) -> None:
 
 
 def _print_sweep(sweep: list[Counts]) -> None:
-    others = [name for name in sweep[0].experiments if name != S2_EXPERIMENT]
+    others = [name for name in sweep[0].experiments if name in EXPERIMENTS and name != S2_EXPERIMENT]
     rows = [
         [*astuple(one.sizes)[:3], one.cells, one.s1, one.s2, *map(one.experiments.get, others)]
         for one in sweep
@@ -201,7 +214,7 @@ def _print_groups(grouping: Grouping, sampled: list[Sampled]) -> None:
     pairs = sorted(sorted(grouping.namesakes), key=used.isdisjoint)
     lists = {
         "The tags on each line count as one fandom": [f"{name}: {'; '.join(tags)}" for name, tags in groups],
-        "The fandoms on each line share a title, so no instance holds both": [
+        "The fandoms on each line share a title, so they never count as two": [
             f"{one}; {other}" for one, other in pairs if one < other
         ],
     }

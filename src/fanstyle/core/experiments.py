@@ -1,6 +1,6 @@
 """The experiments, one record each. Those of Bischoff et al. (section 6) are layouts of cells."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -23,6 +23,9 @@ class Role:
     test: str = "test"
 
 
+Cell = tuple[str, str, Role]  # an author's, in a fandom
+
+
 @dataclass(frozen=True)
 class Layout:
     """Who supplies what, in which fandom."""
@@ -40,6 +43,13 @@ class Layout:
     def needs(self) -> list[Needs]:
         """The distinct needs of its cells, the largest first."""
         return sorted({role.needs for roles in self.roles for role in roles.values()}, reverse=True)
+
+    def cells(self, authors: Sequence[str], fandoms: Sequence[str]) -> list[Cell]:
+        return [
+            (author, fandoms[number], role)
+            for author, roles in zip(authors, self.roles, strict=True)
+            for number, role in roles.items()
+        ]
 
     @property
     def is_symmetric(self) -> bool:
@@ -70,7 +80,7 @@ class Experiment:
 
     @property
     def is_verification(self) -> bool:
-        """Rows 2i and 2i+1 of each split are then a pair, and the question is whether one author wrote both."""
+        """Rows 2i and 2i+1 of a split are then a pair: did one author write both?"""
         return self.sampler == "pairs"
 
 
@@ -155,8 +165,9 @@ _ALL = (
     Experiment(
         "zero-knowledge",
         "Zero-knowledge swapping",
-        "Training shows each author in one fandom only. The normal test keeps that pairing; in the swapped "
-        "test the authors have changed fandoms.",
+        "Training shows each author in one fandom only, so a system has zero knowledge of how they write "
+        "elsewhere. The normal test keeps that pairing; in the swapped test the authors have changed "
+        "fandoms.",
         layout=_zero_knowledge,
         is_default=True,
     ),
@@ -267,6 +278,7 @@ _ALL = (
 )
 KNOWN_EXPERIMENTS = {experiment.name: experiment for experiment in _ALL}
 EXPERIMENTS = tuple(experiment.name for experiment in _ALL if experiment.sampler == "layout")
+CANDIDATE_EXPERIMENTS = tuple(experiment.name for experiment in _ALL if experiment.arrangement)
 DEFAULT_EXPERIMENTS = tuple(experiment.name for experiment in _ALL if experiment.is_default)
 S2_EXPERIMENT = "zero-knowledge"  # the paper's count S2 is of its instances
 PAN_EXPERIMENT, PAN_PAIRS_EXPERIMENT = "pan", "pan-verification"  # what `sample --from` makes

@@ -128,3 +128,16 @@ def test_refusals(cleaned, monkeypatch):
     ):
         with pytest.raises(fanstyle.FanstyleError, match=cause):
             sample(cleaned, experiment, **options)
+
+
+def test_a_tiny_fold_is_left_out_and_named(tmp_path, caplog):
+    stories = [
+        make_story(author, fandom, n, words=120)
+        for author, fandom, n in product((101, 102), (0, 1), range(3))
+    ]
+    store_stories(tmp_path, [*stories, rare := make_story(101, 2, 0, words=120)])
+    fanstyle.clean(data=tmp_path, workers=1, keep_notes=True)
+    folds = sample(tmp_path, max_test_words=1)
+    assert len(folds) == 2
+    assert f"{rare.fandom} (1)" in caplog.text
+    assert [fold.manifest.splits["test"].chunks for fold in folds] == [2, 2]  # the cap leaves each author one

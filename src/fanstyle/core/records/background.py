@@ -7,12 +7,14 @@ manifest lists has no background: names alone would not show its authors under a
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
 
-from fanstyle.core.digests import digest
+from fanstyle.core.digests import digest, file_digest
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.records.instances import Instance, rows_hash
 from fanstyle.core.storage.files import Row
@@ -20,6 +22,7 @@ from fanstyle.core.storage.parquet import read_rows
 from fanstyle.core.storage.versions import read_record
 
 _SAMPLE_AGAIN = "`fanstyle sample` makes it again."
+_NAME = re.compile("background(-[0-9a-f]{8})?")
 
 
 class Served(Struct, frozen=True):
@@ -51,10 +54,11 @@ class Background:
         return cls(manifest_file.with_suffix(".parquet"), manifest)
 
     def rows(self) -> list[Row]:
-        rows = read_rows(self.path)
-        if rows_hash(rows) != self.manifest.sha256:
+        content = file_digest(self.path) if self.path.is_file() else None
+        rows, sha256 = _read_once(self.path, content)
+        if sha256 != self.manifest.sha256:
             raise FanstyleError(f"{self.path} does not match its hash in the manifest. {_SAMPLE_AGAIN}")
-        return rows
+        return [row.copy() for row in rows]
 
     def excluded(self, instance: Instance) -> list[str] | None:
         """The instance's authors as they are named here; None if this background does not serve it."""
@@ -66,12 +70,24 @@ class Background:
         return self.manifest.instances[instance.place].copies or []
 
 
+@lru_cache(maxsize=1)
+def _read_once(path: Path, content: str | None) -> tuple[list[Row], str]:
+    """Every job asks for the same rows. They are read again when the file's `content` changes."""
+    rows = read_rows(path)
+    return rows, rows_hash(rows)
+
+
+def background_files(splits: Path, suffix: str) -> list[Path]:
+    """Only those with the names that `sample` gives, so that a user's own files are left alone."""
+    return sorted(path for path in splits.glob(f"background*{suffix}") if _NAME.fullmatch(path.stem))
+
+
 def background_manifests(splits: Path) -> list[Path]:
-    return sorted(splits.glob("background*.json"))
+    return background_files(splits, ".json")
 
 
 def background_rows(instance: Instance) -> list[Row]:
-    """Rows as in a split, of none of the instance's authors and stories, and with no copy of its test text."""
+    """Rows as in a split, of none of the instance's authors and stories, nor copies of its test text."""
     if not (found := _serving(instance)):
         return []
     background, authors = found

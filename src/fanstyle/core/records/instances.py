@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from fanstyle.core.digests import digest
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.experiments import Experiment, experiment_named
 from fanstyle.core.records.manifests import Cleaning, JobRecord, Manifest, SplitEntry
@@ -106,8 +107,12 @@ def pairs_of(rows: list[Row]) -> list[tuple[Row, Row]]:
 
 
 def rows_hash(rows: list[Row]) -> str:
-    """Of the rows, since a file's bytes vary with pyarrow."""
-    return digest([list(row.values()) for row in rows], length=64)
+    """Of the rows, since a file's bytes vary with pyarrow. It is their `digest`, made a row at a time."""
+    sha256 = hashlib.sha256(b"[[")
+    for number, row in enumerate(rows):
+        sha256.update(f"{', ' * bool(number)}{json.dumps(list(row.values()), default=str)}".encode())
+    sha256.update(b"]]")
+    return sha256.hexdigest()
 
 
 def summarise(rows: list[Row]) -> SplitEntry:

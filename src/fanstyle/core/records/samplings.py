@@ -35,7 +35,12 @@ class Sampling:
         return self.max_test_words and self.max_test_words // self.chunk_words
 
     def __str__(self) -> str:
-        return _caption(str(self.sizes), self)
+        sizes = self.sizes
+        return _caption(
+            f"{sizes.train_words:,} training, {sizes.val_words:,} validation and at least "
+            f"{sizes.test_words:,} test words per cell, in chunks of {sizes.chunk_words:,}",
+            self,
+        )
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,7 @@ class FoldSampling:
 class PairSampling:
     """Of verification."""
 
-    pairs: int  # at most, in training and in each test
+    pairs: int = 2000  # at most, in training and in each test
     chunk_words: int = Sizes.chunk_words
     seed: int = 0
     language: str = "en"
