@@ -159,6 +159,7 @@ def sample(
     paired = [one.name for one in chosen if one.is_verification]
     has_cells = bool(laid_out or not chosen)
     require_at_least("--instances", instances, 1)
+    require_at_least("--authors", authors, 2)
     if passages is not None and not folded:
         raise FanstyleError("--passages goes with --experiment cross-topic or cross-genre.")
     if pairs is not None and not paired:
@@ -175,7 +176,7 @@ def sample(
         # All are set up first, so that a bad flag is refused before any work.
         steps: list[Callable[[], list[Sampled] | Sampled]] = []
         if has_cells:
-            by_cells = Sampling(sizes, seed, code, 2 if authors is None else authors, merged, max_test_words)
+            by_cells = Sampling(sizes, seed, code, authors or 2, merged, max_test_words)
             steps.append(partial(sample_instances, workspace, by_cells, laid_out, instances or 10, workers))
         for name in folded:
             length = sizes.chunk_words if passages else None

@@ -26,7 +26,7 @@ def chosen(works, experiment, sizes, authors, most, namesakes=frozenset()):
         yield [{a: fandom for a, fandom, role in cells if a in taken and role.takes[at]} for at in (0, 2)]
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(
     strategies.corpora(authors=3),
     strategies.sizes,

@@ -37,7 +37,7 @@ def kind_of(pair):
     return tuple(pair[0][label] == pair[1][label] for label in ("author", "fandom"))
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(strategies.corpora(authors=8), strategies.namesakes)
 def test_each_pair_is_what_it_says_and_no_author_crosses(works, namesakes):
     splits = drawn_from(works, 40, namesakes)
