@@ -1,50 +1,40 @@
-"""Writes report.html, one file that needs no other, and its tables as CSV and LaTeX."""
+"""Writes report.html, one file that needs no other, and its tables and figures as files for a paper."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+import logging
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
+from itertools import groupby
+from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from matplotlib.figure import Figure
 
+from fanstyle.benchmarks.report.corpus import Corpus
+from fanstyle.benchmarks.report.figures.drawing import as_pdf, as_svg
 from fanstyle.benchmarks.report.figures.encoders import style_figure, training_figure
 from fanstyle.benchmarks.report.figures.scores import distribution_figure, learning_curve_figure
-from fanstyle.benchmarks.report.published import PAPER_SCORES
-from fanstyle.benchmarks.report.table_files import write_table_files
-from fanstyle.benchmarks.report.tables import Sheet, comparison_sheet, score_sheet, table_one
-from fanstyle.benchmarks.scoring.comparisons import adversary_effects, against_best_baseline
-from fanstyle.benchmarks.scoring.summary import ScoreTable
+from fanstyle.benchmarks.report.sections import Section, leading, overviews
+from fanstyle.benchmarks.report.table_files import table_files
+from fanstyle.benchmarks.report.wording import system_lines
+from fanstyle.benchmarks.scoring.score_table import ScoreTable, name_of
 from fanstyle.core.storage.files import replacing
+from fanstyle.core.storage.report_files import discard_figures, discard_tables
 from fanstyle.core.storage.workspace import Workspace
 
+log = logging.getLogger(__name__)
+
 _MOST_ENCODERS = 6  # in a figure
-_BESIDE_PAPER = ", and Bischoff et al.'s figures in parentheses"
 
 
-@dataclass(frozen=True)
-class _Section:
-    name: str
-    title: str
-    table: ScoreTable
-    scores: Sheet
-    comparisons: list[tuple[str, Sheet]]  # each with what it is against
-    figures: dict[str, str]
-    inspected: str | None  # the instance that the encoders' figures show
-
-
-def write_report(workspace: Workspace, tables: Sequence[ScoreTable]) -> None:
-    by_sampling = defaultdict(list)
-    for table in tables:
-        if table.experiment in PAPER_SCORES:
-            by_sampling[table.sampling_key].append(table)
-    overviews = [(same[0], table_one(same)) for same in by_sampling.values()]
-    overviews.sort(key=lambda overview: -len(overview[1].header))
-    sections = [_section(table, _title(table, tables)) for table in tables]
-    sheets = {
-        f"table1-{table.sampling_key}": (_caption(table, "All experiments", _BESIDE_PAPER), sheet)
-        for table, sheet in overviews
-    } | {one.name: (_caption(one.table, one.title), one.scores) for one in sections}
-    write_table_files(workspace.tables, tables, sheets)
+def write_report(workspace: Workspace, sections: Sequence[Section], corpus: Corpus | None) -> None:
+    drawn, figure_files = {}, {}
+    for section in sections:
+        for part, figure in _figures(section.table).items():
+            name = section.name(part)
+            drawn[name] = as_svg(figure)
+            figure_files |= {f"{name}.svg": drawn[name].encode(), f"{name}.pdf": as_pdf(figure)}
+    side_by_side = overviews(sections)
+    tables = table_files(sections, side_by_side)
     environment = Environment(
         loader=PackageLoader("fanstyle.benchmarks.report", "templates"),
         autoescape=True,
@@ -53,47 +43,49 @@ def write_report(workspace: Workspace, tables: Sequence[ScoreTable]) -> None:
         lstrip_blocks=True,
     )
     page = environment.get_template("report.html").render(
-        overviews=overviews,
+        workspace=workspace.root.resolve().name,
+        corpus=corpus,
+        lead=leading(sections),
+        systems=system_lines([row for section in sections for row in section.table.rows]),
+        overviews=side_by_side,
         sections=sections,
-        is_synthetic=any(table.is_synthetic for table in tables),
+        figures=drawn,
+        inspected=_inspected,
+        runs=lambda spans: [(span, len(list(own))) for span, own in groupby(spans)],
+        is_synthetic=any(section.table.is_synthetic for section in sections),
         version=version("fanstyle"),
     )
+    discard_tables(workspace.tables)
+    _write_files(workspace.tables, tables)
+    discard_figures(workspace.figures)
+    _write_files(workspace.figures, figure_files)
     with replacing(workspace.report) as draft:
         draft.write_text(page, encoding="utf-8")
 
 
-def _caption(table: ScoreTable, title: str, more: str = "") -> str:
-    warning = "Synthetic data, not to be quoted. " * table.is_synthetic
-    return f"{warning}{title}: {table.metric} in percent, with 95% intervals{more}. {table.sampling}."
+def _write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        if (folder / name).exists():
+            log.warning(
+                "%s is not fanstyle's, and stays. Move it to get the file of that name.", folder / name
+            )
+            continue
+        with replacing(folder / name) as draft:
+            draft.write_bytes(content)
 
 
-def _title(table: ScoreTable, tables: Sequence[ScoreTable]) -> str:
-    samplings = [one.sampling_key for one in tables if one.experiment == table.experiment]
-    number = samplings.index(table.sampling_key)
-    title = table.design.title
-    return f"{title}, sampling {number + 1}" if number else title
+def _inspected(table: ScoreTable) -> str:
+    """The instance that the encoders' figures show."""
+    return min(instance for by_instance in table.inspections.values() for instance in by_instance)
 
 
-def _section(table: ScoreTable, title: str) -> _Section:
-    comparisons, figures, inspected = [], {}, None
-    if effects := adversary_effects(table):
-        comparisons.append(("the same encoder without its adversary", comparison_sheet(table, effects)))
-    if gaps := against_best_baseline(table):
-        comparisons.append(
-            (f"the best baseline here, {gaps[0].reference.label}", comparison_sheet(table, gaps))
-        )
-    if table.rows and table.design.is_curve:
-        figures["curve"] = learning_curve_figure(table)
-    elif table.rows:
-        figures["distribution"] = distribution_figure(table)
-    if table.inspections and table.design.shows_encoders:
-        inspected = min(instance for by_instance in table.inspections.values() for instance in by_instance)
-        shown = [
-            (f"{system} ({variant})", found[inspected])
-            for (system, variant), found in table.inspections.items()
-            if inspected in found
-        ]
+def _figures(table: ScoreTable) -> dict[str, Figure]:
+    if not table.rows:
+        return {}
+    figures = {"scores": (learning_curve_figure if table.design.is_curve else distribution_figure)(table)}
+    if table.inspections and table.design.shows_encoders and not table.is_pooled:
+        instance = _inspected(table)
+        shown = [(name_of(*key), own[instance]) for key, own in table.inspections.items() if instance in own]
         encoders = dict(shown[:_MOST_ENCODERS])
         figures |= {"training": training_figure(encoders), "styles": style_figure(encoders)}
-    name = f"{table.experiment}-{table.sampling_key}"
-    return _Section(name, title, table, score_sheet(table), comparisons, figures, inspected)
+    return figures

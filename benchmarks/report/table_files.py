@@ -2,87 +2,58 @@
 
 import csv
 import io
-import logging
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
 
-from fanstyle.benchmarks.report.tables import Cell, Sheet
-from fanstyle.benchmarks.scoring.comparisons import adversary_effects, against_best_baseline
-from fanstyle.benchmarks.scoring.summary import ScoreTable, SystemScores
+from fanstyle.benchmarks.report.latex import latex
+from fanstyle.benchmarks.report.sections import Section
+from fanstyle.benchmarks.report.tables import Sheet
+from fanstyle.benchmarks.scoring.intervals import Estimate
+from fanstyle.benchmarks.scoring.score_table import METRICS, ScoreTable, SystemScores
 from fanstyle.core.delimited import inert
-from fanstyle.core.storage.files import Row, replacing
-from fanstyle.core.storage.report_files import discard_tables
-
-log = logging.getLogger(__name__)
-
-_LATEX = str.maketrans(
-    {character: rf"\{character}" for character in "#$%&_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " ", "\r": " "}
-    | {"−": "$-$", "–": "--", "†": r"\dag{}"}
-)
+from fanstyle.core.storage.files import Row
 
 
-def write_table_files(
-    folder: Path, tables: Sequence[ScoreTable], sheets: Mapping[str, tuple[str, Sheet]]
-) -> None:
-    """`sheets` has a caption and a sheet for each file's name."""
-    scores = [
-        _names(table, row) | {"measure": measure, "instances": len(values)} | asdict(row.interval(measure))
-        for table in tables
-        for row in table.rows
-        for measure, values in row.by_instance.items()
-    ]
-    comparisons = [
-        _names(table, one.row)
-        | {"against": one.reference.label, "measure": one.measure, "instances": one.instances}
-        | asdict(one.difference)
-        | {"p": one.p}
-        for table in tables
-        for one in (*adversary_effects(table), *against_best_baseline(table))
-    ]
-    files = {f"{name}.tex": latex(caption, sheet) for name, (caption, sheet) in sheets.items()}
-    files |= {
-        name: _csv(rows) for name, rows in (("scores.csv", scores), ("comparisons.csv", comparisons)) if rows
-    }
-    discard_tables(folder)
-    for name, content in files.items():
-        if (folder / name).exists():
-            log.warning(
-                "%s is not fanstyle's, and stays. Move it to get the table of that name.", folder / name
-            )
-            continue
-        with replacing(folder / name) as draft:
-            draft.write_bytes(content.encode())
+def table_files(sections: Sequence[Section], overviews: Mapping[str, Sheet]) -> dict[str, bytes]:
+    """By name."""
+    warning = "Synthetic data, not to be quoted. " * any(one.table.is_synthetic for one in sections)
+    files = {f"{name}.tex": latex(name, f"{warning}All experiments", one) for name, one in overviews.items()}
+    for section in sections:
+        for part, sheet in (section.scores | section.gains).items():
+            if sheet.rows:
+                files[f"{section.name(part)}.tex"] = latex(section.name(part), warning + section.title, sheet)
+    ordered = sorted(sections, key=lambda section: section.table.is_pooled)
+    for name, rows_of in (("scores.csv", _scores), ("comparisons.csv", _comparisons)):
+        if rows := [row for section in ordered for row in rows_of(section)]:
+            files[name] = _csv(rows)
+    return {name: content.encode() for name, content in files.items()}
 
 
-def latex(caption: str, sheet: Sheet) -> str:
-    spans = [rf"\multicolumn{{{width}}}{{c}}{{{title.translate(_LATEX)}}}" for title, width in sheet.spans]
-    head = [spans] * bool(spans) + [[name.translate(_LATEX) for name in sheet.header]]
-    return "\n".join(
-        [
-            r"% Needs \usepackage{booktabs,adjustbox}.",
-            r"\begin{table}\centering",
-            rf"\caption{{{' '.join([caption, *sheet.notes]).translate(_LATEX)}}}",
-            r"\begin{adjustbox}{max width=\linewidth}",
-            rf"\begin{{tabular}}{{l{'r' * (len(sheet.header) - 1)}}}\toprule",
-            *map(_line, head),
-            r"\midrule",
-            *(_line(list(map(_latex_cell, row))) for row in sheet.rows),
-            r"\bottomrule\end{tabular}\end{adjustbox}\end{table}",
-            "",
+def _scores(section: Section) -> Iterator[Row]:
+    table = section.table
+    for row in table.rows:
+        main = [(table.metric, measure, one) for measure, one in row.measured.items()]
+        further = [
+            (METRICS[name], test, one) for test, own in row.further.items() for name, one in own.items()
         ]
-    )
+        for metric, measure, one in main + further:
+            yield (
+                _names(table, row)
+                | {"metric": metric, "measure": measure, "instances": len(one.values)}
+                | _estimate(one.estimate)
+                | {"authors": row.extent.authors, "chunks": sum(one.chunks[name] for name in one.values)}
+                | _given(table, row)
+            )
 
 
-def _line(cells: list[str]) -> str:
-    return " & ".join(cells) + r" \\"
-
-
-def _latex_cell(cell: Cell) -> str:
-    aside = f"{cell.interval} {cell.paper and f'({cell.paper})'}".strip()
-    return cell.text.translate(_LATEX) + (aside and rf" {{\scriptsize {aside.translate(_LATEX)}}}")
+def _comparisons(section: Section) -> Iterator[Row]:
+    for one in section.comparisons:
+        yield (
+            _names(section.table, one.row)
+            | {"against": one.reference.label, "measure": one.measure, "instances": one.instances}
+            | _estimate(one.difference)
+            | {"p": one.difference.p, "p_holm": one.corrected_p}
+            | _given(section.table, one.row)
+        )
 
 
 def _names(table: ScoreTable, row: SystemScores) -> Row:
@@ -91,9 +62,18 @@ def _names(table: ScoreTable, row: SystemScores) -> Row:
     return about | names | {"transductive": row.is_transductive, "metric": table.metric}
 
 
+def _estimate(estimate: Estimate) -> Row:
+    return {name: getattr(estimate, name) for name in ("mean", "low", "high", "groups")}
+
+
+def _given(table: ScoreTable, row: SystemScores) -> Row:
+    return {"background": row.used_background, "external": row.is_from_elsewhere, "pooled": table.is_pooled}
+
+
 def _csv(rows: list[Row]) -> str:
+    """Six significant digits keep a small p from reading as 0."""
     writer = csv.writer(text := io.StringIO())
     writer.writerow(rows[0])
     for row in rows:
-        writer.writerow(round(one, 4) if isinstance(one, float) else inert(one) for one in row.values())
+        writer.writerow(f"{one:.6g}" if isinstance(one, float) else inert(one) for one in row.values())
     return text.getvalue()

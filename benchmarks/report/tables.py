@@ -1,148 +1,254 @@
 """Scores laid out in rows and columns, for the terminal, the report and LaTeX alike."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 
+from fanstyle.benchmarks.report import wording
 from fanstyle.benchmarks.report.published import PAPER_PROBES, PAPER_SCORES
+from fanstyle.benchmarks.report.wording import number, probability
 from fanstyle.benchmarks.scoring.comparisons import Comparison
-from fanstyle.benchmarks.scoring.intervals import ENOUGH_GROUPS, Estimate
-from fanstyle.benchmarks.scoring.summary import ScoreTable, SystemScores
+from fanstyle.benchmarks.scoring.intervals import Estimate, Measured
+from fanstyle.benchmarks.scoring.score_table import METRICS, ScoreTable, SystemScores
 from fanstyle.models.registry import SYSTEMS
 
-_TOO_FEW = (
-    f"Too few {{}} to rely on intervals and tests: {{}}. An interval takes 3, and {ENOUGH_GROUPS} are wanted."
+_MOST_NAMES = 4
+_PAPER = (
+    "Figures marked paper are those of Bischoff et al. (2020), on their own fan fiction, with two authors "
+    "and 100,000 training words of each in a fandom. Other texts do not compare directly."
 )
+_EXPLAINED = {
+    "delta": "Delta is swapped minus normal: the more negative, the more a system leaned on the fandom.",
+    "own domains": "Own domains: how well a fresh head reads the fandom from the encoder's test vectors.",
+    "top5": "Top-5 accuracy: how often the true author is among the five best candidates.",
+    "mrr": "Mean reciprocal rank: the mean of 1 over the true author's rank.",
+    "brier": "c@1 and F0.5u give credit for not answering. Brier is 1 minus the mean squared error.",
+    "cllr": "Cllr, the cost of the likelihood ratios, is in bits: lower is better, and 1 is no knowledge.",
+}
 
 
 @dataclass(frozen=True)
 class Cell:
     text: str
-    interval: str = ""
+    interval: str = ""  # or whatever else stands small beside the text
     paper: str = ""  # the published figure
+
+    @property
+    def aside(self) -> str:
+        return f"{self.interval} {self.paper and f'(paper: {self.paper})'}".strip()
 
 
 @dataclass(frozen=True)
 class Sheet:
+    caption: str
     header: list[str]
     rows: list[list[Cell]]
     notes: list[str]
-    spans: tuple[tuple[str, int], ...] = ()  # headings over so many columns each
+    spans: tuple[str, ...] = ()  # a heading over each column; equal neighbours share one
 
 
-def score_sheet(table: ScoreTable) -> Sheet:
+def score_sheet(table: ScoreTable, *, paper: bool = False) -> Sheet:
+    """With one test it has every metric. With two, the further ones are on `metric_sheets`."""
+    rows = [row for row in table.rows if row.target == "domain" or not table.design.is_probe]
     if table.design.is_probe:
-        return _probe_sheet(table)
-    has_probes = any("own domains" in row.by_instance for row in table.rows)
-    measures = [*table.measures, *["own domains"] * has_probes]
-    header = [table.metric if measure == "normal" and not table.has_swap else measure for measure in measures]
-    rows = [
-        [Cell(row.label), Cell(str(row.instances)), *(_score(row, measure) for measure in measures)]
-        for row in table.rows
-    ]
-    own = "Own domains: how well a fresh head reads the test chunks' fandoms from the encoder's vectors."
-    return Sheet(["system", "n", *header], rows, [own] * has_probes + _notes(table))
-
-
-def _probe_sheet(table: ScoreTable) -> Sheet:
-    authors = {row.label: row for row in table.rows if row.target == "author"}
-    rows = [
-        [
-            Cell(row.label),
-            Cell(str(row.instances)),
-            *(_score(one, "normal") for one in (row, authors[row.label])),
-            Cell(_number(PAPER_PROBES[row.system]) if row.system in PAPER_PROBES else "–"),
-        ]
-        for row in table.rows
-        if row.target == "domain"
-    ]
-    return Sheet(["system", "n", "domain", "author", "paper's domain"], rows, _notes(table))
-
-
-def comparison_sheet(table: ScoreTable, comparisons: Sequence[Comparison]) -> Sheet:
-    rows = [
-        [
-            Cell(one.row.label),
-            Cell(one.row.target if table.design.is_probe else one.measure),
-            Cell(str(one.instances)),
-            _estimated(one.difference, is_difference=True),
-            Cell("–" if one.difference.groups < 2 else f"{one.p:.3f}" if one.p >= 0.001 else "<0.001"),
-        ]
-        for one in comparisons
-    ]
-    return Sheet(["system", "measure", "n", "difference", "p"], rows, [])
-
-
-def table_one(tables: Sequence[ScoreTable]) -> Sheet:
-    """The experiments of one sampling side by side, with the paper's figure in each cell that has one."""
-    run = {(row.system, row.variant, row.label): row.changed for table in tables for row in table.rows}
-    named = {system for system, _, _ in run}
-    listed = {
-        system for table in tables for system in (*PAPER_SCORES[table.experiment], *table.not_applicable)
-    }
-    lines = [*run, *((system, "default", system) for system in sorted(listed - named))]
-    changed = {(system, variant) for (system, variant, _), settings in run.items() if settings}
-    order = {system: rank for rank, system in enumerate(SYSTEMS)}
-    rows = [
-        [
-            Cell(label),
-            *(
-                cell
-                for table in tables
-                for cell in _beside_paper(table, system, variant, (system, variant) in changed)
-            ),
-        ]
-        for system, variant, label in sorted(lines, key=lambda line: order.get(line[0], len(order)))
-    ]
-    header = [measure if table.has_swap else "test" for table in tables for measure in table.measures]
-    spans = ("", 1), *((table.experiment, len(table.measures)) for table in tables)
-    notes = ["–: not run. n/a: does not apply."]
-    if few := [f"{n} in {one.experiment}" for one in tables if (n := _fewest_groups(one)) < ENOUGH_GROUPS]:
-        notes.append(_TOO_FEW.format("sets of authors", ", ".join(few)))
-    return Sheet(["system", *header], rows, notes, spans)
-
-
-def _beside_paper(table: ScoreTable, system: str, variant: str, is_changed: bool) -> list[Cell]:
-    figures = () if is_changed else PAPER_SCORES[table.experiment].get(system, ())
-    published = dict(zip(table.measures, figures, strict=False))
-    if "swapped" in published:
-        published["delta"] = published["swapped"] - published["normal"]
-    row = next((row for row in table.rows if (row.system, row.variant) == (system, variant)), None)
-    absent = "n/a" if system in table.not_applicable else "–"
-    return [
-        replace(
-            _score(row, measure) if row else Cell(absent),
-            paper=_number(published[measure], measure == "delta") if measure in published else "",
-        )
-        for measure in table.measures
-    ]
-
-
-def _notes(table: ScoreTable) -> list[str]:
-    notes = [
+        controls = {row.label: row.measured["normal"] for row in table.rows if row.target == "author"}
+        columns = {
+            "domain": [_score(table, row, "normal", paper) for row in rows],
+            "author": [_estimated(controls.get(row.label)) for row in rows],
+        }
+        shown = []
+    else:
+        has_probes = any("own domains" in row.measured for row in rows)
+        shown = [*table.measures, *["own domains"] * has_probes]
+        titles = {} if table.has_swap else {"normal": table.metric}
+        columns = {titles.get(one, one): [_score(table, row, one, paper) for row in rows] for one in shown}
+    if not table.has_swap:
+        shown += _further(table)
+        columns |= _further_columns(table, "normal")
+    notes = [_EXPLAINED[one] for one in shown if one in _EXPLAINED]
+    notes += [_PAPER] * any(cell.paper for cells in columns.values() for cell in cells)
+    notes += [
         f"{system} does not apply to {count} of the instances. {reason}"
         for system, (count, reason) in table.not_applicable.items()
     ]
-    notes += table.remarks
-    if any(row.is_transductive for row in table.rows):
-        notes.append("†: used the test texts, without their labels.")
-    if (fewest := _fewest_groups(table)) < ENOUGH_GROUPS:
-        notes.append(_TOO_FEW.format(table.resampled, f"as few as {fewest}"))
-    return notes
+    caption = f"{_capital(table.metric)} in percent. {wording.sizes(table)}"
+    return _sheet(table, caption, rows, columns, [*notes, *table.remarks])
 
 
-def _fewest_groups(table: ScoreTable) -> int:
-    counts = (len({row.groups[instance] for instance in row.by_instance["normal"]}) for row in table.rows)
-    return min(counts, default=ENOUGH_GROUPS)
+def metric_sheets(table: ScoreTable) -> dict[str, Sheet]:
+    """By test."""
+    notes = [_EXPLAINED[metric] for metric in _further(table) if metric in _EXPLAINED]
+    return {
+        test: _sheet(
+            table,
+            f"All scores on the {test} test, in percent{' except Cllr' * table.design.is_verification}.",
+            table.rows,
+            {table.metric: [_estimated(row.measured.get(test)) for row in table.rows]}
+            | _further_columns(table, test),
+            notes,
+        )
+        for test in table.tests
+        if table.has_swap and _further(table)
+    }
 
 
-def _score(row: SystemScores, measure: str) -> Cell:
-    return _estimated(row.interval(measure), measure == "delta") if measure in row.by_instance else Cell("–")
+def comparison_sheet(table: ScoreTable, comparisons: Sequence[Comparison]) -> Sheet:
+    has_tests = len({(one.measure, one.row.target) for one in comparisons}) > 1
+    rows = [
+        [
+            Cell(one.row.marked_label),
+            Cell(one.reference.marked_name),
+            *[Cell(one.row.target if table.design.is_probe else one.measure)] * has_tests,
+            Cell(str(one.instances)),
+            _cell(one.difference, signed=True),
+            Cell(probability(one.difference.p)),
+            Cell(probability(one.corrected_p)),
+        ]
+        for one in sorted(comparisons, key=lambda one: one.measure != table.tests[-1])
+    ]
+    tested = sum(one.corrected_p is not None for one in comparisons)
+    notes = [
+        *wording.marks([row for one in comparisons for row in (one.row, one.reference)]),
+        f"{wording.method(table)} The raw p comes from the same jackknife, and Holm's p is corrected for the "
+        f"{wording.counted(tested, 'test')} in this table.",
+        *wording.limits(table),
+    ]
+    header = ["system", "against", *["test"] * has_tests, "n", "difference", "raw p", "Holm's p"]
+    caption = f"Paired differences in {table.metric}, in points, on the n instances that both systems ran on."
+    return Sheet(caption, header, rows, notes)
 
 
-def _estimated(estimate: Estimate, is_difference: bool) -> Cell:
-    ends = [_number(end, is_difference) for end in (estimate.low, estimate.high) if end is not None]
-    return Cell(_number(estimate.mean, is_difference), f"[{', '.join(ends)}]" if ends else "")
+def author_sheet(table: ScoreTable, reference: SystemScores) -> Sheet | None:
+    """Where a gain comes from. The sets on which the reference does worst come first."""
+    test, members = table.tests[-1], defaultdict(list)
+    theirs = reference.measured[test]
+    for name in theirs.values:
+        members[theirs.units[name].group].append(name)
+    others = [row for row in table.rows if row is not reference]
+    if len(members) < 2 or table.design.is_probe or table.design.is_curve:
+        return None
+
+    def cell(row: SystemScores, names: list[str]) -> Cell:
+        ours = row.measured[test].values
+        if not (shared := [name for name in names if name in ours]):
+            return Cell("–")
+        gain = f"({number(fmean(ours[name] - theirs.values[name] for name in shared), signed=True)})"
+        return Cell(number(fmean(ours[name] for name in shared)), "" if row is reference else gain)
+
+    rows = [
+        [
+            Cell(_set_name(table, names)),
+            Cell(str(len(names))),
+            *(cell(row, names) for row in (reference, *others)),
+        ]
+        for names in sorted(members.values(), key=lambda names: fmean(theirs.values[name] for name in names))
+    ]
+    kind = "set of authors" if table.resampled == "sets of authors" else "instance"
+    caption = (
+        f"{_capital(table.metric)}{' on the swapped test' * table.has_swap} for each {kind}, in percent, "
+        f"with the gain over {reference.marked_name} in parentheses. n counts instances."
+    )
+    header = [kind, "n", *(row.marked_label for row in (reference, *others))]
+    return Sheet(caption, header, rows, list(wording.marks(table.rows)))
 
 
-def _number(value: float, is_difference: bool = False) -> str:
-    return f"{value:+z.1f}".replace("-", "−") if is_difference else f"{value:.1f}"
+def overview_sheet(tables: Sequence[ScoreTable], *, paper: bool = False) -> Sheet:
+    """The experiments of one sampling side by side."""
+    by_name = [{row.name: row for row in table.rows} for table in tables]
+    every = [row for table in tables for row in table.rows]
+    order = {system: rank for rank, system in enumerate(SYSTEMS)}
+    # A system is marked if it had a background in any of the experiments.
+    lines = {row.name: row for row in sorted(every, key=lambda row: row.used_background)}
+    rows = [
+        [
+            Cell(line.marked_name),
+            *(
+                _score(table, own[line.name], test, paper)
+                if line.name in own
+                else Cell("n/a" if line.system in table.not_applicable else "–")
+                for table, own in zip(tables, by_name, strict=True)
+                for test in table.tests
+            ),
+        ]
+        for line in sorted(lines.values(), key=lambda row: order.get(row.system, len(order)))
+    ]
+    cells = [cell for row in rows for cell in row[1:]]
+    notes = [*wording.marks(every), "Brackets hold 95% intervals from a jackknife over authors."]
+    notes += ["–: not run. n/a: does not apply."] * any(cell.text in ("–", "n/a") for cell in cells)
+    notes += [_PAPER] * any(cell.paper for cell in cells)
+    counts = "; ".join(f"{table.experiment}, {wording.extent(table)}" for table in tables)
+    header = [test if table.has_swap else "test" for table in tables for test in table.tests]
+    spans = "", *(table.experiment for table in tables for _ in table.tests)
+    caption = f"Macro accuracy in percent. The experiments have at most: {counts}."
+    return Sheet(caption, ["system", *header], rows, notes, spans)
+
+
+def _sheet(
+    table: ScoreTable,
+    caption: str,
+    rows: Sequence[SystemScores],
+    columns: dict[str, list[Cell]],
+    notes: list[str],
+) -> Sheet:
+    counts = {"n": [Cell(f"{row.instances:,}") for row in rows]}
+    if any(row.instances < len(table.scored) for row in rows):
+        counts["authors"] = [Cell(f"{row.extent.authors:,}") for row in rows]
+        counts[f"{wording.scored_unit(table)}s"] = [Cell(f"{row.extent.chunks:,}") for row in rows]
+    every = {"system": [Cell(row.marked_label) for row in rows]} | counts | columns
+    has_intervals = any(cell.interval for cells in columns.values() for cell in cells)
+    notes = [*wording.marks(rows), *notes, *[wording.method(table)] * has_intervals, *wording.limits(table)]
+    return Sheet(caption, list(every), [list(line) for line in zip(*every.values(), strict=True)], notes)
+
+
+def _further(table: ScoreTable) -> list[str]:
+    return [metric for metric in METRICS if any(metric in row.further["normal"] for row in table.rows)]
+
+
+def _further_columns(table: ScoreTable, test: str) -> dict[str, list[Cell]]:
+    return {
+        METRICS[metric]: [_estimated(row.further[test].get(metric)) for row in table.rows]
+        for metric in _further(table)
+    }
+
+
+def _set_name(table: ScoreTable, instances: list[str]) -> str:
+    candidates = table.scored[instances[0]].candidates
+    if table.resampled == "sets of authors" and len(candidates) <= _MOST_NAMES:
+        return wording.listed(sorted(candidates))
+    return instances[0] + f" ({len(candidates):,} candidates)" * (not table.design.is_verification)
+
+
+def _score(table: ScoreTable, row: SystemScores, measure: str, paper: bool) -> Cell:
+    cell = _estimated(row.measured.get(measure))
+    if not paper or row.changed or row.is_from_elsewhere:
+        return cell
+    if table.design.is_probe:
+        published = {"normal": PAPER_PROBES[row.system]} if row.system in PAPER_PROBES else {}
+    else:
+        published = dict(
+            zip(table.tests, PAPER_SCORES.get(table.experiment, {}).get(row.system, ()), strict=False)
+        )
+    if "swapped" in published:
+        published["delta"] = published["swapped"] - published["normal"]
+    return (
+        replace(cell, paper=number(published[measure], signed=measure == "delta"))
+        if measure in published
+        else cell
+    )
+
+
+def _estimated(measured: Measured | None) -> Cell:
+    if measured is None:
+        return Cell("–")
+    return _cell(measured.estimate, measured.scale == "difference", 2 if measured.scale == "positive" else 1)
+
+
+def _cell(estimate: Estimate, signed: bool, digits: int = 1) -> Cell:
+    values = (value for value in (estimate.mean, estimate.low, estimate.high) if value is not None)
+    mean, *ends = (number(value, signed=signed, digits=digits) for value in values)
+    return Cell(mean, f"[{', '.join(ends)}]" if ends else "")
+
+
+def _capital(text: str) -> str:
+    return text[0].upper() + text[1:]

@@ -12,9 +12,9 @@ from msgspec import structs
 from fanstyle.benchmarks.running.jobs import Job, jobs_for
 from fanstyle.benchmarks.running.scheduling import run_jobs
 from fanstyle.benchmarks.running.variants import variants_of
-from fanstyle.benchmarks.scoring.intervals import Estimate, estimate
+from fanstyle.benchmarks.scoring.intervals import Estimate, Measured, Unit
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.records.instances import Instance
+from fanstyle.core.records.instances import TEST_SPLITS, Instance
 from fanstyle.core.storage.parquet import read_rows
 from fanstyle.core.storage.workspace import Workspace
 
@@ -46,6 +46,7 @@ class Score:
     settings: Settings
     normal: float
     swapped: float
+    chunks: int = 1  # in its smaller test
 
 
 @dataclass(frozen=True)
@@ -80,8 +81,10 @@ def run_study(
             [100 * row["macro_accuracy"] for row in rows if row["test"] == test]
             for test in ("normal", "swapped")
         )
-        for name, *both in zip(names, normal, swapped, strict=True):
-            scores[name].append(Score(tuple(sorted(authors)), job.instance.name, settings, *both))
+        chunks = min(job.instance.manifest.splits[split].chunks for split in TEST_SPLITS.values())
+        for name, kept, exchanged in zip(names, normal, swapped, strict=True):
+            score = Score(tuple(sorted(authors)), job.instance.name, settings, kept, exchanged, chunks)
+            scores[name].append(score)
     chosen = {name: choose(own) for name, own in scores.items()}
     totals = [(sum(one.swapped for one in chosen[name]), name) for name in chosen if name in _BASELINES]
     best = max(totals)[1] if totals else None
@@ -129,17 +132,20 @@ def _plan(
 
 def _summary(name: str, chosen: Mapping[str, list[Score]], best: str | None) -> NestedScores:
     own = chosen[name]
-    groups = {one.instance: one.authors for one in own}
-    swapped = {one.instance: one.swapped for one in own}
-    gains = {one.instance: swapped[one.instance] - one.swapped for one in chosen[best]} if best else {}
+    units = {one.instance: Unit(frozenset(one.authors), frozenset(one.authors)) for one in own}
+    chunks = {one.instance: one.chunks for one in own}
+
+    def swapped(system: str) -> Measured:
+        return Measured({one.instance: one.swapped for one in chosen[system]}, units, chunks)
+
     return NestedScores(
         system=name,
-        normal=estimate({one.instance: one.normal for one in own}, groups),
-        swapped=estimate(swapped, groups),
-        gain=estimate(gains, groups) if gains and name != best else None,
+        normal=Measured({one.instance: one.normal for one in own}, units, chunks).estimate,
+        swapped=swapped(name).estimate,
+        gain=swapped(name).minus(swapped(best)).estimate if best and name != best else None,
         swapped_by_authors={
             authors: fmean(one.swapped for one in own if one.authors == authors)
-            for authors in sorted(set(groups.values()))
+            for authors in sorted({one.authors for one in own})
         },
         chosen=own,
     )

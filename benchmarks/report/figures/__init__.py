@@ -1,1 +1,1 @@
-"""The report's figures, as SVG."""
+"""The report's figures, as SVG and PDF."""

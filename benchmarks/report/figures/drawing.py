@@ -1,10 +1,15 @@
 """What the figures share."""
 
 import warnings
-from io import StringIO
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO, StringIO
 
 import matplotlib
 from matplotlib.figure import Figure
+
+from fanstyle.benchmarks.report.figures.fonts import make_legible
+from fanstyle.core.storage.report_files import FIGURE_MARK
 
 WIDTH = 7  # inches
 # Okabe and Ito's, which are told apart with any colour vision.
@@ -26,15 +31,34 @@ def as_text(name: str) -> str:
 
 
 def as_svg(figure: Figure) -> str:
+    """Its text stays text, which the viewer draws with its own fonts."""
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
         axes.set_axisbelow(True)
-    svg = StringIO()
+    with _saving(figure):
+        figure.savefig(
+            svg := StringIO(), format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
+        )
+    figure.set_layout_engine(None)  # it is laid out now, and doing so again would double the time of the PDF
+    drawn = svg.getvalue()[svg.getvalue().index("<svg") :]
+    return drawn.replace("<defs>", f"<!-- {FIGURE_MARK} -->\n <defs>", 1)
+
+
+def as_pdf(figure: Figure) -> bytes:
+    """Of a figure that `as_svg` has laid out."""
+    with _saving(figure, romanise=True):
+        figure.savefig(
+            pdf := BytesIO(), format="pdf", metadata={"Creator": FIGURE_MARK, "CreationDate": None}
+        )
+    return pdf.getvalue()
+
+
+@contextmanager
+def _saving(figure: Figure, *, romanise: bool = False) -> Iterator[None]:
+    has_other_fonts = make_legible(figure, romanise=romanise)
+    # Publishers ask for fonts of type 42, but only type 3 can hold the outlines of every font.
+    settings = {"pdf.fonttype": 3 if has_other_fonts else 42, "svg.fonttype": "none"}
     # With a fixed salt and no date, the same results give the same bytes.
-    with (
-        matplotlib.rc_context({"svg.hashsalt": "fanstyle", "svg.fonttype": "none"}),
-        warnings.catch_warnings(),
-    ):
+    with matplotlib.rc_context(settings | {"svg.hashsalt": "fanstyle"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
-        figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-    return svg.getvalue()[svg.getvalue().index("<svg") :]
+        yield

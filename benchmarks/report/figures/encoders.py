@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from fanstyle.benchmarks.report.figures.drawing import WIDTH, as_svg, as_text, colour, marker
+from fanstyle.benchmarks.report.figures.drawing import WIDTH, as_text, colour, marker
 from fanstyle.core.storage.files import Row
 
 _CURVES = {
@@ -18,7 +18,7 @@ _CURVES = {
 }
 
 
-def training_figure(encoders: Mapping[str, Row]) -> str:
+def training_figure(encoders: Mapping[str, Row]) -> Figure:
     """`encoders` has an inspection for each label."""
     columns = min(2, len(encoders))
     rows = -(-len(encoders) // columns)
@@ -37,10 +37,10 @@ def training_figure(encoders: Mapping[str, Row]) -> str:
         axes.set_title(as_text(label), fontsize=10)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     figure.legend(lines.values(), lines, loc="outside upper center", ncols=3, frameon=False)
-    return as_svg(figure)
+    return figure
 
 
-def style_figure(encoders: Mapping[str, Row]) -> str:
+def style_figure(encoders: Mapping[str, Row]) -> Figure:
     """The first two principal components of test chunks' vectors, coloured by author and by fandom."""
     figure = Figure(figsize=(WIDTH, 0.8 + 1.9 * len(encoders)), layout="constrained")
     grid = figure.subplots(len(encoders), 2, squeeze=False)
@@ -63,4 +63,4 @@ def style_figure(encoders: Mapping[str, Row]) -> str:
             axes.set_title(f"{as_text(label)}, by {column}", fontsize=9)
     for axes in grid[-1]:
         axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), frameon=False, markerscale=2, fontsize=9)
-    return as_svg(figure)
+    return figure

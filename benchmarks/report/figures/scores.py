@@ -6,43 +6,55 @@ from statistics import fmean
 import numpy as np
 from matplotlib.figure import Figure
 
-from fanstyle.benchmarks.report.figures.drawing import WIDTH, as_svg, as_text, colour, marker
-from fanstyle.benchmarks.scoring.summary import ScoreTable, SystemScores
+from fanstyle.benchmarks.report.figures.drawing import WIDTH, as_text, colour, marker
+from fanstyle.benchmarks.report.wording import marks
+from fanstyle.benchmarks.scoring.intervals import Measured
+from fanstyle.benchmarks.scoring.score_table import ScoreTable, SystemScores
 
 
-def distribution_figure(table: ScoreTable) -> str:
-    """Each system's scores on each test: every instance, their middle half, and the mean."""
-    labels = list(dict.fromkeys(row.label for row in table.rows))
-    series: dict[str, dict[int, list[float]]] = defaultdict(dict)
+def distribution_figure(table: ScoreTable) -> Figure:
+    """Each system's scores on each test: every instance, and the mean with its interval."""
+    labels = list(dict.fromkeys(row.marked_label for row in table.rows))
+    series: dict[str, dict[int, Measured]] = defaultdict(dict)
     for row in table.rows:
-        for test in table.measures[:2]:
-            name = f"{row.target} probe" if table.design.is_probe else f"{test} test"
-            series[name][labels.index(row.label)] = list(row.by_instance[test].values())
+        for test in table.tests:
+            name = (
+                f"{row.target} probe"
+                if table.design.is_probe
+                else f"{test} test"
+                if table.has_swap
+                else "test"
+            )
+            series[name][labels.index(row.marked_label)] = row.measured[test]
     figure = Figure(figsize=(WIDTH, 1.2 + (0.12 + 0.17 * len(series)) * len(labels)), layout="constrained")
     axes = figure.subplots()
     for number, (name, by_place) in enumerate(series.items()):
         places = np.array(list(by_place)) + 0.36 * (number - (len(series) - 1) / 2)
-        for place, scores in zip(places, by_place.values(), strict=True):
-            low, high = np.percentile(scores, [25, 75])
-            axes.hlines(place, low, high, colour(number), linewidth=9, alpha=0.2)
-            axes.scatter(scores, np.full(len(scores), place), 10, colour(number), alpha=0.6, linewidths=0)
-        means = list(map(fmean, by_place.values()))
-        axes.scatter(means, places, 55, colour(number), marker=marker(number), edgecolors="white", label=name)
-    if table.classes and table.design.is_from_corpus:
-        axes.axvline(100 / table.classes, color="#555555", linestyle=":", linewidth=1, label="chance")
+        scores = [list(one.values.values()) for one in by_place.values()]
+        heights = places.repeat(list(map(len, scores)))
+        axes.scatter(np.concatenate(scores), heights, 12, colour(number), alpha=0.3, linewidths=0)
+        means, lows, highs = np.array(
+            [(one.mean, one.estimate.low, one.estimate.high) for one in by_place.values()], float
+        ).T
+        axes.hlines(places, lows, highs, colour(number), linewidth=2.5)
+        axes.scatter(
+            means, places, 60, colour(number), marker=marker(number), edgecolors="white", label=name, zorder=3
+        )
+    if table.chance:
+        axes.axvline(table.chance, color="#555555", linestyle=":", linewidth=1, label="chance")
     axes.set_yticks(range(len(labels)), list(map(as_text, labels)))
     axes.set(xlabel=f"{table.metric} (%)", ylim=(len(labels) - 0.4, -0.6))
     axes.spines["left"].set_visible(False)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x", color="#e8e8e8")
-    figure.legend(loc="outside upper center", ncols=3, frameon=False)
-    return as_svg(figure)
+    _add_legend(figure, table)
+    return figure
 
 
-def learning_curve_figure(table: ScoreTable) -> str:
+def learning_curve_figure(table: ScoreTable) -> Figure:
     curves: dict[str, list[SystemScores]] = defaultdict(list)
     for row in table.rows:
-        curves[row.name].append(row)
+        curves[row.marked_name].append(row)
     figure = Figure(figsize=(WIDTH, 3.6 + 0.08 * len(curves)), layout="constrained")
     axes = figure.subplots()
     for number, (name, rows) in enumerate(curves.items()):
@@ -58,5 +70,12 @@ def learning_curve_figure(table: ScoreTable) -> str:
     axes.set_xticks(steps, list(map(str, steps)))
     axes.minorticks_off()
     axes.grid(color="#e8e8e8")
+    _add_legend(figure, table)
+    return figure
+
+
+def _add_legend(figure: Figure, table: ScoreTable) -> None:
+    """A figure goes into a paper alone, so it explains its marks and says if it is synthetic."""
     figure.legend(loc="outside upper center", ncols=3, frameon=False)
-    return as_svg(figure)
+    if notes := [*["Synthetic data, not to be quoted."] * table.is_synthetic, *marks(table.rows)]:
+        figure.supxlabel("\n".join(notes), fontsize=8, color="#555555")

@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
+import logging
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fanstyle.api.arguments import listed
 from fanstyle.api.writing import changing, refresh_database, set_outdated_results_aside
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.records.instances import finished_jobs, require_instances
+from fanstyle.core.records.instances import finished_jobs, open_splits, require_instances
+from fanstyle.core.storage.shards import is_clean
 from fanstyle.core.storage.staleness import Staleness
 from fanstyle.core.storage.workspace import Folder, Workspace
 
 if TYPE_CHECKING:
-    from fanstyle.benchmarks.scoring.summary import ScoreTable
+    from fanstyle.benchmarks.report.corpus import Corpus
+    from fanstyle.benchmarks.scoring.score_table import ScoreTable
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -25,11 +33,21 @@ class Report:
     pooled: tuple[ScoreTable, ...] = ()  # over the samplings that differ only in their language
 
 
-def report(*, data: Folder = None) -> Report:
-    """Write results/report.html from the stored results."""
-    with changing(Workspace.open(data)) as workspace:
+def report(
+    *,
+    data: Folder = None,
+    systems: str | Iterable[str] = (),
+    reference: str | None = None,
+    paper: bool = False,
+) -> Report:
+    """Write results/report.html, with its tables and figures, from the stored results.
+
+    `systems` chooses the rows, and `reference` is what they are compared with. `paper` adds the figures that
+    Bischoff et al. published.
+    """
+    with changing(open_splits(data)) as workspace:
         settle(workspace)
-        return write_report(workspace)
+        return write_report(workspace, listed(systems), reference, paper)
 
 
 def settle(workspace: Workspace) -> Staleness:
@@ -41,15 +59,47 @@ def settle(workspace: Workspace) -> Staleness:
     return staleness
 
 
-def write_report(workspace: Workspace) -> Report:
+def write_report(
+    workspace: Workspace, systems: Sequence[str] = (), reference: str | None = None, paper: bool = False
+) -> Report:
     from fanstyle.benchmarks.report import html
+    from fanstyle.benchmarks.report.sections import sections_of
     from fanstyle.benchmarks.scoring.summary import score_tables
 
-    tables = score_tables(workspace)
+    tables = score_tables(workspace, systems, reference)
     if not tables:
         require_instances(workspace)
         raise FanstyleError(
             f"{workspace.root} holds no results yet. Run {workspace.command('benchmark')} first."
         )
-    html.write_report(workspace, tables)
-    return Report(workspace.report, tuple(tables))
+    html.write_report(workspace, sections_of(tables, reference, paper), _corpus(workspace, tables))
+    apart, pooled = (tuple(table for table in tables if table.is_pooled == side) for side in (False, True))
+    return Report(workspace.report, apart, pooled)
+
+
+def _corpus(workspace: Workspace, tables: Sequence[ScoreTable]) -> Corpus | None:
+    """None where the scores are not of a corpus that can be read here, as in an export."""
+    if not (workspace.state().get("clean") and any(table.design.is_from_corpus for table in tables)):
+        return None
+    if not (find_spec("duckdb") and is_clean(workspace)):
+        return None
+    from fanstyle.api.corpus import stats
+    from fanstyle.benchmarks.report.corpus import Corpus
+
+    try:
+        found = stats(data=workspace.root)
+    except FanstyleError as error:  # the scores stand without it
+        log.warning("The report cannot describe the corpus. %s", error)
+        return None
+    raw, *dropped, _ = found.funnel
+    return Corpus(
+        raw_stories=raw["stories"],
+        stories=found.stories,
+        authors=found.authors,
+        fandoms=found.fandoms,
+        words=found.words,
+        languages=[row["language"] for row in found.by_language],
+        fandom_names=[row["fandom"] for row in found.by_fandom if row["fandom"]],
+        dropped={row["step"].removeprefix("dropped: "): row["stories"] for row in dropped},
+        removed={row["reason"]: row["characters"] for row in found.removals},
+    )

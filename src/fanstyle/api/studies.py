@@ -56,14 +56,16 @@ def study_strangers(folder: PathLike, *, seed: int = 1) -> list[Outcomes]:
 
 
 def study_figure(data: Folder, to: PathLike) -> Path:
-    """Draw the workspace's scores on the swap test as SVG."""
+    """Draw the workspace's scores on the swap test as SVG, over all languages if it has several."""
+    from fanstyle.benchmarks.report.figures.drawing import as_svg
     from fanstyle.benchmarks.report.figures.scores import distribution_figure
 
     if (path := path_of(to)).suffix != ".svg" or path.is_dir():
         raise FanstyleError(f"{path} is no name for the figure. Name a file that ends in .svg.")
-    tables = [table for table in report(data=data).tables if table.experiment == S2_EXPERIMENT]
+    written = report(data=data)
+    tables = [table for table in (*written.pooled, *written.tables) if table.experiment == S2_EXPERIMENT]
     if not tables:
         raise FanstyleError(f"{data} holds no results of {S2_EXPERIMENT}. Sample and benchmark it first.")
     with replacing(path) as draft:
-        draft.write_text(distribution_figure(tables[0]), "utf-8")
+        draft.write_text(as_svg(distribution_figure(tables[0])), "utf-8")
     return path

@@ -8,8 +8,6 @@ import pytest
 from lxml import html
 
 import fanstyle
-from fanstyle.benchmarks.report.table_files import latex
-from fanstyle.benchmarks.report.tables import Cell, Sheet
 from fanstyle.core.records.instances import Instance
 from fanstyle.core.storage.parquet import read_rows
 from tests.corpora import rows
@@ -55,15 +53,15 @@ def records(data, pattern):
     return [json.loads(path.read_text()) for path in sorted(data.glob(f"results/{pattern}/job.json"))]
 
 
-def test_table_one_has_the_paper_beside_our_scores(page, tables):
-    def cells(system):
-        return [cell.text_content().split() for cell in page.xpath(f"(//table)[1]//tr[th='{system}']/td")]
-
+def test_the_overview_holds_only_what_ran(page, tables):
+    rows = {
+        row[0].text: [cell.text_content().strip() for cell in row[1:]]
+        for row in page.xpath("(//tbody)[1]/tr")
+    }
     svm = tables["zero-knowledge"].rows[0]
-    ours = f"{svm.normal:.1f}", f"{svm.swapped:.1f}", f"−{-svm.delta:.1f}"
-    assert cells("svm")[1:4] == [[*pair] for pair in zip(ours, ("98.9", "67.4", "−31.5"), strict=True)]
-    assert cells("nb")[:2] == [["–", "95.3"], ["–", "100.0"]]
-    assert cells("encoder2 (quick, epochs=2)")[1] == ["n/a"]
+    assert [name.split()[0] for name in rows] == ["svm", "encoder2-plain", "encoder2"]
+    assert rows["svm"][1:3] == [f"{svm.normal:.1f}", f"{svm.swapped:.1f}"]
+    assert rows["encoder2 (quick, epochs=2)"][1] == "n/a" and not page.find_class("paper")
 
 
 def test_the_page_stands_alone_with_its_figures_reasons_and_warnings(page):
@@ -74,6 +72,7 @@ def test_the_page_stands_alone_with_its_figures_reasons_and_warnings(page):
     text = page.text_content()
     assert "encoder2 does not apply to 1 of the instances. Training shows each author in one domain" in text
     assert "Too few" in text and "without its adversary" in text and "Synthetic" not in text
+    assert "Cleaning kept" in text
 
 
 def test_the_csv_holds_the_means_of_the_results(data):
@@ -81,12 +80,6 @@ def test_the_csv_holds_the_means_of_the_results(data):
         row = next(csv.DictReader(file))
     query = "SELECT avg(macro_accuracy) FROM results WHERE experiment = 'traditional' AND system = 'svm'"
     assert float(row["low"]) <= float(row["mean"]) == pytest.approx(100 * rows(query, data)[0][0], abs=1e-3)
-
-
-def test_latex_keeps_names_as_text():
-    text = latex(r"\input{x} 5%", Sheet(["a_b"], [[Cell("[$^~&#]", "[−1.0, 2.0]")]], []))
-    assert r"\caption{\textbackslash{}input\{x\} 5\%}" in text and r"a\_b \\" in text
-    assert r"{[}\$\textasciicircum{}\textasciitilde{}\&\#{]} {\scriptsize {[}$-$1.0, 2.0{]}} \\" in text
 
 
 def test_a_job_records_how_it_was_made_and_keeps_its_encoder(data):
@@ -124,3 +117,4 @@ def test_forgetting_an_author_takes_encoders_their_probes_the_cache_and_the_tabl
     assert f"probe/{record['instance']}: {record['system']} ({record['variant']})" in erased.results
     assert not any(author in path.read_text() for path in copy.glob("results/**/*.json"))
     assert not (copy / "cache").exists() and not (copy / "results" / "tables").exists()
+    assert (data / "results" / "figures").exists() and not (copy / "results" / "figures").exists()
