@@ -4,6 +4,7 @@ import os
 import shutil
 from dataclasses import replace
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 
 import duckdb
@@ -42,25 +43,43 @@ def marked(story):
 STORIES = [marked(story) if story.author_id == "101" else story for story in grid_of_stories(3, 2, 5)]
 
 
-def build(data, **cleaning):
-    first = STORIES[0]
-    store_stories(data, STORIES, shard_stories=7)
-    store_stories(data, [replace(first, site_words=5)])  # leaves a superseded copy behind
-    fanstyle.clean(data=data, workers=1, **cleaning)
-    fanstyle.sample(data=data, experiments="traditional", workers=1)
-    fanstyle.benchmark(data=data, systems="nb", workers=1)
+@pytest.fixture(scope="module", autouse=True)
+def _no_waiting_for_the_disk():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "fsync", lambda _: None)
+        yield
+
+
+@pytest.fixture(scope="module")
+def build(tmp_path_factory):
+    """Copies a workspace that has been through every stage to a folder."""
+
+    @cache
+    def original(keep_names):
+        data = store_stories(tmp_path_factory.mktemp("built"), STORIES, shard_stories=8).root
+        store_stories(data, [replace(STORIES[0], site_words=5)])  # leaves a superseded copy behind
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("fanstyle.dataset.corpus.catalog.refresh_database", lambda _: None)
+            fanstyle.clean(data=data, workers=1, keep_names=keep_names)
+            fanstyle.sample(data=data, experiments="traditional", workers=1)
+        fanstyle.benchmark(data=data, systems="nb", workers=1)
+        return data
+
+    return lambda data, keep_names=False: shutil.copytree(original(keep_names), data, dirs_exist_ok=True)
 
 
 @pytest.mark.parametrize("keep_names", [False, True])
-def test_no_file_holds_the_authors_text_or_name_and_the_rest_stands(tmp_path, keep_names):
+def test_no_file_holds_the_authors_text_or_name_and_the_rest_stands(build, tmp_path, keep_names):
     build(tmp_path, keep_names=keep_names)
     (tmp_path / "raw" / "stories" / ".000099-x.parquet.partial").write_text(MARK)
     ((name,),) = rows("SELECT author FROM stories WHERE story_id = '101000'", tmp_path)
     traces = MARK, "Quillfeather101", name
-    assert all(trace in everything_in(tmp_path) for trace in traces)
+    before = everything_in(tmp_path)
+    assert all(trace in before for trace in traces)
     erased = fanstyle.forget(data=tmp_path, authors=name)
     assert (erased.stories, len(erased.instances), len(erased.results)) == (10, 2, 2)
-    assert not any(trace in everything_in(tmp_path) for trace in traces)
+    after = everything_in(tmp_path)
+    assert not any(trace in after for trace in traces)
     assert rows("SELECT count(*) FROM stories UNION ALL SELECT count(*) FROM results", tmp_path) == [
         (20,),
         (1,),
@@ -69,10 +88,8 @@ def test_no_file_holds_the_authors_text_or_name_and_the_rest_stands(tmp_path, ke
     assert fanstyle.forget(data=tmp_path, authors=name).stories == 0
 
 
-def test_the_next_command_ends_an_interrupted_call_as_a_whole_one_ends(tmp_path, monkeypatch, caplog):
-    start = store_stories(tmp_path / "start", STORIES, shard_stories=8).root
-    fanstyle.clean(data=start, workers=1)
-    fanstyle.sample(data=start, experiments="traditional", workers=1)
+def test_the_next_command_ends_an_interrupted_call_as_a_whole_one_ends(build, tmp_path, monkeypatch, caplog):
+    start = build(tmp_path / "start")
     renames, failing, rename = [], None, os.replace
 
     def shaky(source, target):
@@ -88,6 +105,7 @@ def test_the_next_command_ends_an_interrupted_call_as_a_whole_one_ends(tmp_path,
 
     monkeypatch.setattr(os, "replace", shaky)
     erased = fanstyle.forget(data=shutil.copytree(start, tmp_path / "whole"), authors=101)
+    whole = outcome(tmp_path / "whole")
     # Right after the request, between the background's two files, amid the shards, and at the very end.
     for failing in (
         2,
@@ -102,12 +120,12 @@ def test_the_next_command_ends_an_interrupted_call_as_a_whole_one_ends(tmp_path,
             fanstyle.forget(data=data, authors=101)
         if failing == 2:
             fanstyle.export(data / "out", data=data)
-        assert outcome(data) == outcome(tmp_path / "whole")
+        assert outcome(data) == whole
         assert str(erased) in caplog.text
         assert MARK not in everything_in(data)
 
 
-def test_splits_rebuilt_under_other_pseudonyms_go_too(tmp_path):
+def test_splits_rebuilt_under_other_pseudonyms_go_too(build, tmp_path):
     build(tmp_path / "theirs")
     manifest = fanstyle.export(tmp_path / "manifest.json", data=tmp_path / "theirs", format="manifest").path
     data = store_stories(tmp_path / "ours", STORIES).root
@@ -174,7 +192,7 @@ def test_a_tables_ids_stay_free_for_others_and_its_text_stays_out_under_any_id(t
     assert rows("SELECT text FROM raw_chapters ORDER BY story_id", data) == [("His.",), ("Another.",)]
 
 
-def test_results_go_even_if_their_splits_were_deleted_or_are_damaged(tmp_path):
+def test_results_go_even_if_their_splits_were_deleted_or_are_damaged(build, tmp_path):
     build(tmp_path, keep_names=True)
     first, *others = exported_instances(Workspace(tmp_path))
     trained_on = first.rows("train")[0]["story"]

@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import re
+import shutil
 from contextlib import suppress
 from itertools import count, product
 
@@ -27,12 +28,21 @@ STEPS = {"add": 1, "correct": 3, "repost": 1, "clean": 3, "sample": 3, "forget":
 class Study:
     """Runs commands on a workspace, and knows what it must hold and what it must not give away."""
 
-    def __init__(self, folder, rng, monkeypatch):
-        self.folder, self.data, self.rng, self.monkeypatch = folder, folder / "data", rng, monkeypatch
+    def __init__(self, folder, rng):
+        self.folder, self.data, self.rng = folder, folder / "data", rng
         self.numbers = count(1)
         self.stories = {}  # by id: the rows that must be stored
         self.forgotten_authors, self.banned, self.exported = set(), set(), set()
         self.is_shaky = False
+
+    def copy(self, folder, rng):
+        study = Study(shutil.copytree(self.folder, folder), rng)
+        study.numbers, study.stories, study.exported = count(100), dict(self.stories), set(self.exported)
+        return study
+
+    def step(self, name):
+        getattr(self, name)()
+        assert {key: row["text"] for key, row in self.stories.items()}.items() <= self.stored().items()
 
     def run(self, command, *arguments, **options):
         """Whether it ended well. On a shaky disk, one of its first renames fails."""
@@ -46,7 +56,10 @@ class Study:
 
             return attempt
 
-        with self.monkeypatch.context() as patch, suppress(OSError, fanstyle.FanstyleError):
+        with pytest.MonkeyPatch.context() as patch, suppress(OSError, fanstyle.FanstyleError):
+            # Neither bears on the text, and together they would take half of the time.
+            patch.setattr("fanstyle.dataset.corpus.catalog.refresh_database", lambda _: None)
+            patch.setattr(os, "fsync", lambda _: None)
             for name in ("rename", "replace"):
                 patch.setattr(os, name, shaky(getattr(os, name)))
             command(*arguments, data=self.data, **options)
@@ -106,8 +119,9 @@ class Study:
     def forget(self):
         story = self.rng.choice(self.originals())
         by_author = not self.forgotten_authors and self.rng.random() < 0.4
-        self.run(fanstyle.forget, **{"authors": story["author"]} if by_author else {"stories": story["id"]})
-        if not self.is_recorded(story):  # its very first write failed
+        whom, given = ("authors", story["author"]) if by_author else ("stories", story["id"])
+        self.run(fanstyle.forget, **{whom: given})
+        if not Forgotten(Workspace(self.data)).has_request(given):  # its very first write failed
             return
         gone = [row for row in self.originals() if row["author"] == story["author"]] if by_author else [story]
         self.forgotten_authors |= {story["author"]} if by_author else set()
@@ -115,9 +129,6 @@ class Study:
         self.stories = {key: row for key, row in self.stories.items() if not marks(row) & self.banned}
         if self.rng.random() < 0.5:
             self.take(story | {"id": str(next(self.numbers)), "author": "Jackdaw6"})
-
-    def is_recorded(self, story):
-        return Forgotten(Workspace(self.data)).covers(story["id"], f"name:{story['author']}", story["author"])
 
     def export(self):
         out = self.folder / f"export-{next(self.numbers)}"
@@ -132,15 +143,22 @@ def marks(row):
     return set(MARK.findall(row["text"]))
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_nothing_is_lost_and_nothing_leaks(seed, tmp_path, monkeypatch):
-    study = Study(tmp_path, rng := seeded("sequences", seed), monkeypatch)
+@pytest.fixture(scope="module")
+def start(tmp_path_factory):
+    study = Study(tmp_path_factory.mktemp("sequences"), seeded("start"))
     study.take(*(study.written(author, fandom) for author, fandom, _ in product(AUTHORS, (0, 1), range(4))))
-    for step in ("clean", "sample", "export", *rng.choices(list(STEPS), list(STEPS.values()), k=20)):
-        study.is_shaky = bool(study.exported) and rng.random() < 0.4
-        getattr(study, step)()
-        assert {key: row["text"] for key, row in study.stories.items()}.items() <= study.stored().items()
+    for step in ("clean", "sample", "export"):
+        study.step(step)
     assert study.exported
+    return study
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_nothing_is_lost_and_nothing_leaks(seed, start, tmp_path):
+    study = start.copy(tmp_path / "study", rng := seeded("sequences", seed))
+    for step in rng.choices(list(STEPS), list(STEPS.values()), k=20):
+        study.is_shaky = rng.random() < 0.4
+        study.step(step)
     study.is_shaky = False
     assert study.run(fanstyle.clean, workers=1)
     study.sample()
