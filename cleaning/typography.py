@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import cache
 
+import numpy as np
+
 from fanstyle.core.text.tokens import beyond_ascii
 
 _ASCII = {
@@ -26,7 +28,6 @@ _ODD_ASCII_SPACES = "\t\r\x0b\x0c\x1c\x1d\x1e\x1f"
 _SPACE = re.compile(r"\s")
 _LONG_DASH = re.compile("---+")
 _TWO_APOSTROPHES = re.compile("''")
-_SPACED_STOP, _SPACED_COMMA = re.compile(r"\.(?<= .)"), re.compile(",(?<= .)")
 _SPACED_DOTS = re.compile(r"\. \.(?: \.)++")
 _SPACE_BEFORE_STOP = re.compile(r" (?=[,.](?![.\w]))")  # typically where italics ended
 
@@ -35,13 +36,25 @@ def normalise(text: str, *, keep_typography: bool = False) -> str:
     """Single spaces and no blank lines; and, unless the typography is kept, punctuation in ASCII."""
     if keep_typography:
         return _tidy_spaces(text)
-    text = _tidy_spaces(plain_punctuation(text))
-    # A pattern is quick only if it opens with a rare character, so the stop is sought before its space.
-    text = _LONG_DASH.sub("--", text) if "-" in text else text
-    text = _TWO_APOSTROPHES.sub('"', text)
-    if _SPACED_STOP.search(text) or _SPACED_COMMA.search(text):
-        text = _SPACE_BEFORE_STOP.sub("", _SPACED_DOTS.sub(lambda dots: dots[0].replace(" ", ""), text))
-    return text
+    text = plain_punctuation(text)
+    is_tidy = _is_tidy(text)
+    text = text if is_tidy else _tidy_spaces(text)
+    text = _TWO_APOSTROPHES.sub('"', _LONG_DASH.sub("--", text) if "-" in text else text)
+    if is_tidy:
+        return text
+    return _SPACE_BEFORE_STOP.sub("", _SPACED_DOTS.sub(lambda dots: dots[0].replace(" ", ""), text))
+
+
+def _is_tidy(text: str) -> bool:
+    """Whether each space stands alone between two words. Most texts pass, and are spared the slow patterns."""
+    codes = np.frombuffer(f" {text} ".encode(errors="surrogatepass"), np.uint8)
+    is_space = codes <= ord(" ")
+    is_stray = is_space[:-1] & (is_space | (codes == ord(",")) | (codes == ord(".")))[1:]
+    return not (is_stray.any() or _has_odd_spaces(text))
+
+
+def _has_odd_spaces(text: str) -> bool:
+    return any(map(text.__contains__, _ODD_ASCII_SPACES)) or bool(_SPACE.search(beyond_ascii(text)))
 
 
 def plain_punctuation(text: str) -> str:
@@ -79,6 +92,6 @@ def _plain(character: str) -> str:
 
 def _tidy_spaces(text: str) -> str:
     lines = filter(None, map(str.strip, text.split("\n")))
-    if any(map(text.__contains__, _ODD_ASCII_SPACES)) or _SPACE.search(beyond_ascii(text)):
+    if _has_odd_spaces(text):
         return "\n".join(" ".join(line.split()) for line in lines)
     return "\n".join([" ".join(line.split()) if "  " in line else line for line in lines])

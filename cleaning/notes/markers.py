@@ -63,7 +63,7 @@ _CREDITS = re.compile(
 def is_disclaimer(text: str, fandoms: Iterable[str] = ()) -> bool:
     """Whether it plainly denies owning the source, though it lacks the word "disclaimer"."""
     lower = text[:300].lower()
-    if not _GIVES_UP.search(lower) or _NARRATES.search(lower):
+    if _NARRATES.search(lower) or not _GIVES_UP.search(lower):
         return False
     names_work = _WORK.search(lower) or any(len(name) > 3 and name in text for name in fandoms)
     if _DISOWNS_TITLE.match(text):

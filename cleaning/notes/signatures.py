@@ -15,6 +15,7 @@ _NOT_ALPHANUMERIC = re.compile(rf"(?:[^\w{MARKS}]|_)+")
 _MARK = re.compile(f"[{MARKS}]")
 _NOT_ASCII_ALPHANUMERIC = bytes(code for code in range(128) if not chr(code).isalnum())
 _LOWER, _DIVIDERS = bytes(range(256)).lower(), _NOT_ASCII_ALPHANUMERIC.replace(b"\n", b"")
+_NOT_ASCII = bytes(range(128, 256))
 _COINED = re.compile(r"[^\W\d_]{3}[-.]?\d|\d[^\W\d_]{3}|[^\W_]_[^\W_]|[a-z]{3}[A-Z][a-z]|[a-z]{2}\.[a-z]{2}")
 _JOINT = r"(?:[ _.'’-]| ?[&+] ?)?"
 _FRAMED = re.compile(r"[xX]{2,3}[\W_]*(.{4,}?)[\W_]*[xX]{2,3}|[Tt]he[ _]?([A-Z][a-z]+[ _]?[A-Z].+)")
@@ -89,11 +90,9 @@ class PenName:
 def _squeezed(text: str, ascii_only: bool) -> bytes:
     """In lower case, and without the signs that may divide a name. Bytes are far quicker at both."""
     encoded = (
-        text.encode("ascii", "ignore")
-        if ascii_only
-        else text.lower().replace("’", "").encode(errors="ignore")
+        text.encode(errors="ignore") if ascii_only else text.lower().replace("’", "").encode(errors="ignore")
     )
-    return encoded.translate(_LOWER, _DIVIDERS)
+    return encoded.translate(_LOWER, _DIVIDERS + _NOT_ASCII * ascii_only)
 
 
 def bare_letters(text: str) -> str:

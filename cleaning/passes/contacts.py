@@ -21,7 +21,7 @@ _CONTACT = re.compile(
 )
 _SAMPLE = 20  # paragraphs
 _LEAST_PROSE_WORDS = 50
-_SIGNS = ("@", "//", "dot)", "dot]")
+_SIGNS = ("@", "//", "dot)", "dot]", " dot com")
 _ENDING = re.compile(
     r"\.(?:(?:(?<=\s\.)\s)?(?:com|net|org|edu|co\.uk|io|ly|gg)\b|(?<=[wW]{3}\.)|(?<=[wW]{3}\s\.))"
 )
@@ -30,7 +30,7 @@ _ENDING = re.compile(
 def mark(draft: Draft) -> None:
     name = PenName.of(draft.story.author_name)
     for chapter in draft.chapters:
-        signs = {*_SIGNS, " dot com", *_ENDING.findall(chapter.text)}  # a bare stop, if "www" comes before it
+        signs = {*_SIGNS, *_ENDING.findall(chapter.text)}  # a bare stop, if "www" comes before it
         found = {
             number: list(_CONTACT.finditer(chapter.lines[number]))
             for number in sorted({number for sign in signs for number in chapter.lines_with(sign)})

@@ -35,7 +35,6 @@ WORD = rf"{LETTERS}(?:['’]{LETTERS})*|{_UNSPACED_WORD}"
 
 TOKEN = re.compile(rf"{WORD}|\d+|\S")
 UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
-_ASCII = bytes(range(128))
 # Any single quote but the apostrophe inside a word.
 _SINGLE_QUOTE = re.compile(rf"['‘’](?:(?<![\w{MARKS}].)|(?!\w))")
 _DOUBLE_QUOTE = re.compile("[“”„]")
@@ -52,7 +51,7 @@ def count_tokens(text: str) -> int:
 
 def count_words(text: str) -> int:
     """Runs of characters between spaces."""
-    if not UNSPACED_CHARACTER.search(beyond_ascii(text)) and (kinds := _kinds(text)) is not None:
+    if (kinds := _kinds(text)) is not None and not UNSPACED_CHARACTER.search(beyond_ascii(text)):
         filled = kinds != ord(" ")
         return _count(filled) - _count(filled[1:] & filled[:-1])
     spaced, unspaced = re.subn(_UNSPACED_WORD, " ", text)
@@ -76,10 +75,13 @@ def is_chunk(text: str, size: int) -> bool:
 
 
 def beyond_ascii(text: str) -> str:
-    """Its other characters, in order. Bytes find them far sooner than a pattern or a set does."""
+    """Its other characters, in order. An array finds them far sooner than a pattern or a set does."""
     if text.isascii():
         return ""
-    return text.encode(errors="surrogatepass").translate(None, _ASCII).decode(errors="surrogatepass")
+    import numpy as np
+
+    codes = np.frombuffer(text.encode(errors="surrogatepass"), np.uint8)
+    return codes[codes > 127].tobytes().decode(errors="surrogatepass")
 
 
 def fold_quotes(text: str) -> str:
