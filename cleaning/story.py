@@ -21,7 +21,7 @@ from fanstyle.core.text.languages import declared_language
 from fanstyle.core.text.tokens import count_tokens, count_words
 
 # Raise the number with any change that gives some story another outcome. A new pass does that by itself.
-RULES_VERSION = f"5-{digest(PASSES, length=6)}"
+RULES_VERSION = f"6-{digest(PASSES, length=6)}"
 
 _STORIES_AT_ONCE = 16  # the note model is several times as fast on many chapters as on one
 

@@ -23,7 +23,7 @@ _ASCII = {
 _BY_CATEGORY = {"Pd": "-", "Ps": "(", "Pe": ")", "Pi": '"', "Pf": '"', "Pc": "_", "Po": "*"}
 _LIGATURES = "ﬀﬁﬂﬃﬄﬅﬆ"
 # Composition sorts a run of accents in quadratic time, so it gets bounded pieces.
-_PIECE = re.compile(".{1,200}[\u0300-\u036f]{0,4}", re.DOTALL)
+_PIECE = re.compile(".{1,200}[\u0300-\u036f]{0,4}|\n")
 _ODD_ASCII_SPACES = "\t\r\x0b\x0c\x1c\x1d\x1e\x1f"
 _SPACE = re.compile(r"\s")
 _LONG_DASH = re.compile("---+")
@@ -46,7 +46,7 @@ def normalise(text: str, *, keep_typography: bool = False) -> str:
 
 
 def _is_tidy(text: str) -> bool:
-    """Whether each space stands alone between two words. Most texts pass, and are spared the slow patterns."""
+    """Whether each space stands alone between two words. That spares most texts the slow patterns."""
     codes = np.frombuffer(f" {text} ".encode(errors="surrogatepass"), np.uint8)
     is_space = codes <= ord(" ")
     is_stray = is_space[:-1] & (is_space | (codes == ord(",")) | (codes == ord(".")))[1:]

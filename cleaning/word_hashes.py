@@ -79,7 +79,7 @@ def _characters(text: str) -> tuple[NDArray[np.uint8], NDArray[np.unsignedintege
     kinds, lower = _tables()
     if text.isascii():
         encoded = text.encode()
-        return np.frombuffer(encoded.translate(kinds[:256]), np.uint8), np.frombuffer(
+        return np.frombuffer(encoded.translate(kinds[:256].data), np.uint8), np.frombuffer(
             encoded.lower(), np.uint8
         )
     written = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.intp)

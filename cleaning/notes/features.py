@@ -64,7 +64,8 @@ class Wording:
     def _scales(self) -> Floats:
         tokens = np.diff(self._firsts, append=len(self._paragraph))
         long = np.diff(self._ngrams[2].searchsorted(self._firsts), append=len(self._ngrams[2]))
-        return (2 * (tokens + long) + 3.0) ** -0.5
+        scales: Floats = (2 * (tokens + long) + 3.0) ** -0.5  # of the number of n-grams, plus four
+        return scales
 
     def ngrams(self) -> tuple[Positions, Positions, Floats]:
         """The paragraph and the bucket of each n-gram, and a scale for each paragraph."""

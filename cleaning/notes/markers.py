@@ -1,7 +1,7 @@
 """The words by which a note says what it is, in the site's commoner languages."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 _ABBREVIATION = r"(?:a\s?/\s?n|n\s?/\s?[at]|a\\n|n/d/a)\b(?!/)"
 _SHORT = r"(?:(?-i:AN|NDA|NdA|Nda|NdT|NDT|NA)|a\.\s?n\.?|n\.\s?d?\.?\s?a\.?|t/n|e/n)\s?\d?\s?(?::|-\s|\)\s)"
@@ -60,13 +60,13 @@ _CREDITS = re.compile(
 )
 
 
-def is_disclaimer(text: str, fandoms: Iterable[str] = ()) -> bool:
+def is_disclaimer(text: str, fandoms: Sequence[str] = ()) -> bool:
     """Whether it plainly denies owning the source, though it lacks the word "disclaimer"."""
     lower = text[:300].lower()
     if _NARRATES.search(lower) or not _GIVES_UP.search(lower):
         return False
     names_work = _WORK.search(lower) or any(len(name) > 3 and name in text for name in fandoms)
-    if _DISOWNS_TITLE.match(text):
+    if _DISOWNS_TITLE.match(text) or any(text.startswith(f"{name} belongs to ") for name in fandoms):
         return True
     return bool(_CREDITS.match(lower) or _RENOUNCES.match(lower) or (names_work and _IN_PERSON.search(lower)))
 

@@ -105,7 +105,10 @@ def _notes(suspect: _Suspect, sentences: Sentences) -> list[Removal]:
         return []
     count, most_odds = len(sentences.texts), suspect.most_odds
     openings = {sentences.bounds.index(start) for start in markers}
-    if suspect.is_marked or (suspect.may_open and _is_note(draft, sentences, range(min(2, count - 1)))):
+    is_labelled = suspect.is_marked or (
+        suspect.may_open and suspect.line.startswith("Note:") and sentences.cues[:2].any()
+    )
+    if is_labelled or (suspect.may_open and _is_note(draft, sentences, range(min(2, count - 1)))):
         openings.add(0)
     end = count  # of what precedes a closing note without a marker
     if suspect.may_close and not markers and _is_note(draft, sentences, range(max(1, count - 2), count)):

@@ -40,7 +40,7 @@ _FILTER_C = 0.1
 _FILTER_THRESHOLD = 0.1  # low, so that the prose filter sees more false blocks than it will meet
 _THRESHOLDS = np.arange(1, 11) / 20
 # Shares of note words left, of story words lost, and of chapters with a leak, that count as equally bad.
-_TOLERATED = np.array([0.03, 0.004, 0.04])
+_TOLERATED = np.array([0.03, 0.005, 0.04])
 
 
 def train(sources: Sequence[Path | Workspace], model_path: Path) -> list[Score]:

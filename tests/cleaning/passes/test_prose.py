@@ -111,6 +111,7 @@ def test_a_heading_may_have_a_stop(line):
         "I hold no rights to the Towers books or films.",
         "I have no claim on the Towers franchise.",
         "Towers is not mine.",
+        "Towers belongs to Northlight and Ada Quill.",
         "All characters remain the property of Ada Quill.",
         "I lay no claim to Mara or Idris.",
         "No infringement is intended, and no money changes hands.",
@@ -220,7 +221,12 @@ def test_a_first_sentence_that_resembles_a_note_stays(line):
 
 
 @pytest.mark.parametrize(
-    "note", ["A/N: sorry this is so late lol", "I do not own Salt Road, Ada Quill does."]
+    "note",
+    [
+        "A/N: sorry this is so late lol",
+        "I do not own Salt Road, Ada Quill does.",
+        "Note: this is set after season 2. Thanks to my beta.",
+    ],
 )
 def test_a_note_on_the_only_line_takes_no_story(note):
     story_line = " ".join([BODY[6], *BODY[:6]])
