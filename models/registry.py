@@ -63,7 +63,7 @@ def _distorted(view: str, masking: str) -> Entry:
 
 def _heads(target: str, model: str, seconds: float) -> Entry:
     description = f"A classifier with a head for each author on {model}; the best predictor of a text wins."
-    return Entry(f"mhc.{target}", description, seconds=seconds)
+    return Entry(f"mhc.{target}", description, seconds=seconds, version=2)
 
 
 # In the order of the report, which is that of the paper's Table 1.

@@ -77,7 +77,8 @@ class _NgramCounter:
         seen, totals = seen[seen >= 0], totals[seen >= 0]
         if not len(seen):
             raise ValueError(f"no training text has {n} characters")
-        self._vocabulary = np.sort(seen[np.argsort(-totals, kind="stable")[:size]])
+        # Not a stable sort: scikit-learn's is not, and another choice among ties can move the thresholds.
+        self._vocabulary = np.sort(seen[np.argsort(-totals)[:size]])
 
     def counts(self, texts: Sequence[str]) -> csr_array:
         import pyarrow as pa

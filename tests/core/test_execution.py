@@ -66,3 +66,10 @@ def _hold_memory(megabytes, held=[]):  # noqa: B006
 @pytest.mark.filterwarnings("error")
 def test_a_worker_may_load_a_large_model():
     assert len(set(run_units(_hold_memory, [0, 0, 400, 0, 0, 0, 0, 0], label="Testing", workers=2))) <= 2
+
+
+def test_of_a_clusters_workers_that_share_a_gpu_one_gets_work():
+    found = {"a": "gpu 0", "b": "gpu 0", "c": "gpu 1", "d": None}
+    client = SimpleNamespace(run=lambda _: found, get_executor=lambda pure, workers: workers)
+    with execution._setting(execution._client, client), execution.one_worker_for_each(str):
+        assert (execution.current_cluster.get(), execution.parallel_units(None)) == (["b", "c"], 2)

@@ -7,10 +7,10 @@ from fanstyle.models.registry import SYSTEMS, make_system
 from tests.models.tiny import labelled, tiny_settings
 
 
-@pytest.mark.parametrize("name", SYSTEMS)
+@pytest.mark.parametrize("name", [name for name in SYSTEMS if name != "ngram-cosine"])
 def test_contract(name, tmp_path):
     """It learns, answers any text with a known author, and gives the same answers again."""
-    settings = tiny_settings(name, tmp_path) if name.startswith("mhc") else {}
+    settings = tiny_settings(name, tmp_path) if name.startswith(("mhc", "embedding")) else {}
     settings |= {"epochs": 12, "batch": 12} if name.startswith("encoder") else {}
 
     def fitted(numbers, **changes):

@@ -194,7 +194,7 @@ def test_one_pair_of_authors_gets_no_interval_however_many_instances(tmp_path, c
     done = command("benchmark", "--data", tmp_path, "--system", "invariant", "--workers", 1)
     assert fanstyle.report(data=tmp_path).tables[0].rows[0].interval("swapped").low is None
     assert "Too few sets of authors" in done.out
-    assert "invariant had no background on 4 of the instances." in done.out
+    assert "invariant used the shipped background on 4 of the instances." in done.out
 
 
 def test_results_are_made_again_when_a_systems_file_changes(sampled, tmp_path):
