@@ -150,7 +150,7 @@ def essay(edges: Edges, prose_filter: ProseFilter, block: slice) -> Mask:
     return found
 
 
-def is_narration(edges: Edges, block: slice) -> bool:
+def is_narration(edges: Edges, odds: Floats, block: slice) -> bool:
     """Whether the block is one sentence that only a story has, such as "Thanks for nothing, she thought."."""
     text = edges.texts[block.start]
     if (
@@ -161,7 +161,9 @@ def is_narration(edges: Edges, block: slice) -> bool:
         return False
     cues = {name for name, counts in edges.wording.cues.items() if counts[block.start]}
     is_told = "past" in cues and cues <= _NARRATORS_CUES and bool(_PLAIN_SENTENCE.fullmatch(text))
-    return (is_told and not edges.is_set_apart(block)) or bool(_NARRATION.search(text))
+    return (is_told and odds[block.start] < _SURE and not edges.is_set_apart(block)) or bool(
+        _NARRATION.search(text)
+    )
 
 
 def only_text(edges: Edges, odds: Floats) -> Mask:

@@ -110,7 +110,7 @@ def _filtered(edges: Edges, odds: Floats, probabilities: Floats, draft: Draft) -
     is_usual = prose_filter.is_fan_fiction(edges.wording, ~outside)
     filtered = None
     for index, block in enumerate(runs_of(outside)):
-        if exemptions.is_narration(edges, block):
+        if exemptions.is_narration(edges, odds, block):
             outside[block] = False
             continue
         size = edges.wording.words[block].sum() / _DOUBTFUL_WORDS

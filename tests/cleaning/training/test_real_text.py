@@ -32,9 +32,10 @@ def test_the_passes_remove_the_notes_that_the_model_was_trained_on(shared_data):
     assert overall.leak_free >= 0.96
 
 
-def test_the_floors_hold_for_authors_that_the_model_has_not_seen(shared_data):
+def test_the_floors_hold_for_authors_that_the_model_has_not_seen(shared_data, monkeypatch):
     """Two folds are quick, but each learns from half of the chapters. The prose filter is the shipped one."""
     chapters = read_labelled(shared_data / "cleaning" / "chapters.jsonl")
+    monkeypatch.setattr("fanstyle.cleaning.training.fit._RECOMBINED", 80)
     halves = [[], []]
     for chapter, fold in zip(chapters, folds_by_author(chapters), strict=True):
         halves[fold % 2].append(chapter)
