@@ -37,10 +37,12 @@ class Corpus:
         return f"{said} From these it removed {total} ({_by_reason(self.removed)})."
 
 
-def _some(names: list[str]) -> str:
+def _some(names: list[str], others: str = "more") -> str:
     rest = len(names) - _MOST_NAMED
-    return listed([*names[:_MOST_NAMED], *[f"{rest:,} more"] * (rest > 0)])
+    return listed([*names[:_MOST_NAMED], f"{rest:,} {others}"] if rest > 1 else names)
 
 
 def _by_reason(counts: Mapping[str, int]) -> str:
-    return _some([f"{count:,} as {reason.replace('_', ' ')}" for reason, count in counts.items()])
+    return _some(
+        [f"{count:,} as {reason.replace('_', ' ')}" for reason, count in counts.items()], "other kinds"
+    )

@@ -18,7 +18,7 @@ from fanstyle.benchmarks.report.table_files import table_files
 from fanstyle.benchmarks.report.wording import system_lines
 from fanstyle.benchmarks.scoring.score_table import ScoreTable, name_of
 from fanstyle.core.storage.files import replacing
-from fanstyle.core.storage.report_files import discard_figures, discard_tables
+from fanstyle.core.storage.report_files import discard_figures, discard_tables, is_report_figure
 from fanstyle.core.storage.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -32,7 +32,8 @@ def write_report(workspace: Workspace, sections: Sequence[Section], corpus: Corp
         for part, figure in _figures(section.table).items():
             name = section.name(part)
             drawn[name] = as_svg(figure)
-            figure_files |= {f"{name}.svg": drawn[name].encode(), f"{name}.pdf": as_pdf(figure)}
+            svg = figure_files[f"{name}.svg"] = drawn[name].encode()
+            figure_files[f"{name}.pdf"] = _unchanged_pdf(workspace.figures, name, svg) or as_pdf(figure)
     side_by_side = overviews(sections)
     tables = table_files(sections, side_by_side)
     environment = Environment(
@@ -61,6 +62,13 @@ def write_report(workspace: Workspace, sections: Sequence[Section], corpus: Corp
     _write_files(workspace.figures, figure_files)
     with replacing(workspace.report) as draft:
         draft.write_text(page, encoding="utf-8")
+
+
+def _unchanged_pdf(folder: Path, name: str, svg: bytes) -> bytes | None:
+    """Embedding its fonts takes longer than all the rest."""
+    old_svg, old_pdf = folder / f"{name}.svg", folder / f"{name}.pdf"
+    is_same = old_svg.is_file() and old_svg.read_bytes() == svg and is_report_figure(old_pdf)
+    return old_pdf.read_bytes() if is_same else None
 
 
 def _write_files(folder: Path, files: Mapping[str, bytes]) -> None:

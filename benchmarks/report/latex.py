@@ -2,22 +2,28 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from dataclasses import dataclass
+from itertools import groupby, product
+from math import ceil
+from string import ascii_uppercase
 
 from anyascii import anyascii
 
 from fanstyle.benchmarks.report.tables import Cell, Sheet
 
 # Without graphicx nothing can be scaled, so widths are estimated, in points at \footnotesize.
-_LINE, _LETTER, _SMALL_LETTER, _GAP = 345, 4.5, 3.7, 8
-_WIDEST_NAME, _WIDEST_HEADING = 30, 16  # letters, beyond which the text wraps
-_MOST_LINES = 40
+_LINE, _GAP, _SMALLER = 345, 8, 0.94
+_WIDTHS = dict.fromkeys(" fijlrst.,:;'()[]-", 3.0) | dict.fromkeys(ascii_uppercase + "mw+−=<>%&#@", 7.0)
+_USUAL_WIDTH = 4.6
+_MOST_LINES = 44
+_MOST_FLOATS = 10  # LaTeX can keep only so many waiting
+_WIDEST_WORD = 45  # so that it fits the narrowest column, even in capitals
 
 _SPECIAL = (
     {character: rf"\{character}" for character in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", '"': "''"}
-    | {"−": "$-$", "–": "--", "—": "---", "†": r"\dag{}", "‡": r"\ddag{}", "§": r"\S{}"}
+    | {"−": "$-$", "–": "--", "—": "---", "†": r"$\dagger$", "‡": r"$\ddagger$", "§": r"$\mathsection$"}
     | {"‘": "`", "’": "'", "“": "``", "”": "''", "ß": r"\ss{}", "ı": r"\i{}", "ø": r"\o{}", "Ø": r"\O{}"}
     | {"ł": r"\l{}", "Ł": r"\L{}", "æ": r"\ae{}", "Æ": r"\AE{}", "œ": r"\oe{}", "Œ": r"\OE{}"}
 )
@@ -30,19 +36,34 @@ _ACCENTS = dict(
 )
 
 
+@dataclass(frozen=True)
+class _Layout:
+    name_width: int  # of the first column, beyond which its text wraps
+    text_width: int  # of the others
+    is_stacked: bool  # intervals stand under their scores
+
+    def room(self, column: int) -> int:
+        return self.text_width if column else self.name_width
+
+
+# From the roomiest to the narrowest.
+_LAYOUTS = _Layout(150, 80, False), _Layout(120, 70, True), _Layout(90, 62, True), _Layout(70, 62, True)
+
+
 def latex(name: str, title: str, sheet: Sheet) -> str:
     """A sheet that is too wide or too long goes on in further tables, labelled `tab:NAME-2` and so on."""
     lines, notes = [r"% Needs \usepackage{booktabs}."], as_latex(" ".join(sheet.notes))
-    for number, (columns, rows, is_stacked) in enumerate(_parts(sheet), start=1):
+    layout = next((one for one in _LAYOUTS if len(_column_groups(sheet, one)) == 1), _LAYOUTS[-2])
+    for number, (columns, rows) in enumerate(_parts(sheet, layout), start=1):
         caption = f"{title}. {sheet.caption}" if number == 1 else f"{title}, continued."
         lines += [
             r"\begin{table}[tp]\centering",
             rf"\caption{{{as_latex(caption)}}}",
             rf"\label{{tab:{name}{f'-{number}' * (number > 1)}}}",
             r"\smallskip\footnotesize\setlength{\tabcolsep}{4pt}",
-            *_tabular(sheet, columns, rows, is_stacked),
+            *_tabular(sheet, columns, rows, layout),
             rf"\par\smallskip\parbox{{\linewidth}}{{\scriptsize\raggedright {notes}}}",
-            r"\end{table}",
+            r"\end{table}" + r"\clearpage" * (number % _MOST_FLOATS == 0),
         ]
     return "\n".join([*lines, ""])
 
@@ -63,93 +84,82 @@ def _letter(character: str) -> str:
     return as_latex(anyascii(character))
 
 
-def _parts(sheet: Sheet) -> Iterator[tuple[list[int], Sequence[list[Cell]], bool]]:
-    """The columns and rows of each table, and whether intervals stand under their scores to save room."""
-    every = range(len(sheet.header))
-    is_stacked = sum(_width(sheet, column, False) for column in every) > _LINE
+def _parts(sheet: Sheet, layout: _Layout) -> Iterator[tuple[list[int], list[list[Cell]]]]:
+    """The columns and rows of each table."""
+    room = _MOST_LINES - len(sheet.caption) // 50 - len(" ".join(sheet.notes)) // 90
+    pages: list[list[list[Cell]]] = [[]]
+    used = 0
+    for row in sheet.rows:
+        height = max(_height(cell, column, layout) for column, cell in enumerate(row))
+        if used and used + height > room:
+            pages.append([])
+            used = 0
+        pages[-1].append(row)
+        used += height
+    return product(_column_groups(sheet, layout), pages)
+
+
+def _column_groups(sheet: Sheet, layout: _Layout) -> list[list[int]]:
+    """Each fits the line, and repeats the first column."""
+    widths = [_column_width(sheet, column, layout) + _GAP for column in range(len(sheet.header))]
     groups = [[0]]
-    for column in every[1:]:
-        if (
-            len(groups[-1]) > 1
-            and sum(_width(sheet, one, is_stacked) for one in (*groups[-1], column)) > _LINE
-        ):
+    for column in range(1, len(widths)):
+        if len(groups[-1]) > 1 and sum(widths[one] for one in (*groups[-1], column)) > _LINE + _GAP:
             groups.append([0])
         groups[-1].append(column)
-    tallest = max((_height(row, is_stacked) for row in sheet.rows), default=1)
-    room = _MOST_LINES - len(sheet.caption) // 60 - len(" ".join(sheet.notes)) // 90
-    step = max(1, room // tallest)
-    for columns in groups:
-        for start in range(0, max(1, len(sheet.rows)), step):
-            yield columns, sheet.rows[start : start + step], is_stacked
+    return groups
 
 
-def _length(text: str) -> int:
-    """In letters as printed. Capitals are wider."""
-    widths = (1 if _letter(one).startswith(("\\", "$", "{")) else len(_letter(one)) for one in text)
-    return sum(widths) + sum(map(str.isupper, text)) // 2
+def _width(text: str) -> float:
+    printed = "".join(one if one in _WIDTHS or one in _SPECIAL else anyascii(one) for one in text)
+    return sum(_WIDTHS.get(letter, _USUAL_WIDTH) for letter in printed)
 
 
-def _longest(sheet: Sheet, column: int) -> int:
-    return max((_length(row[column].text) for row in sheet.rows), default=0)
+def _column_width(sheet: Sheet, column: int, layout: _Layout) -> float:
+    widths = [_width(sheet.spans[column]) / sheet.spans.count(sheet.spans[column])] if sheet.spans else []
+    for cell in (Cell(sheet.header[column]), *(row[column] for row in sheet.rows)):
+        parts = [
+            min(_width(cell.text), layout.room(column)),
+            *(_SMALLER * _width(f" {one}") for one in cell.asides),
+        ]
+        widths.append(max(parts) if layout.is_stacked else sum(parts))
+    return max(widths)
 
 
-def _width(sheet: Sheet, column: int, is_stacked: bool) -> float:
-    text = _LETTER * min(_longest(sheet, column), _WIDEST_NAME if column == 0 else _WIDEST_HEADING)
-    asides = [_asides(row[column]) if is_stacked else [row[column].aside] for row in sheet.rows]
-    aside = _SMALL_LETTER * max((len(one) for own in asides for one in own), default=0)
-    heading = min(_length(sheet.header[column]), _WIDEST_HEADING)
-    if sheet.spans:
-        heading = max(heading, len(sheet.spans[column]) // sheet.spans.count(sheet.spans[column]))
-    return _GAP + max(max(text, aside) if is_stacked else text + aside, _LETTER * heading)
+def _height(cell: Cell, column: int, layout: _Layout) -> int:
+    """Wrapped lines are seldom full."""
+    share = _width(cell.text) / layout.room(column)
+    return (1 if share <= 1 else ceil(1.3 * share)) + layout.is_stacked * len(cell.asides)
 
 
-def _height(row: list[Cell], is_stacked: bool) -> int:
-    wrapped = [
-        -(-_length(cell.text) // (_WIDEST_HEADING if n else _WIDEST_NAME)) for n, cell in enumerate(row)
-    ]
-    return max(wrapped) + is_stacked * max(len(_asides(cell)) for cell in row)
-
-
-def _asides(cell: Cell) -> list[str]:
-    return list(filter(None, (cell.interval, cell.paper and f"(paper: {cell.paper})")))
-
-
-def _tabular(sheet: Sheet, columns: list[int], rows: Sequence[list[Cell]], is_stacked: bool) -> Iterator[str]:
+def _tabular(sheet: Sheet, columns: list[int], rows: Sequence[list[Cell]], layout: _Layout) -> Iterator[str]:
     yield rf"\begin{{tabular}}{{@{{}}l{'r' * (len(columns) - 1)}@{{}}}}\toprule"
     if sheet.spans:
         spans = groupby(sheet.spans[column] for column in columns)
         yield _line([rf"\multicolumn{{{len(list(own))}}}{{c}}{{{as_latex(span)}}}" for span, own in spans])
-    yield _line([_wrapped(sheet.header[column], column) for column in columns]) + r" \midrule"
-    for row in rows:
-        texts = [_wrapped(row[column].text, column) for column in columns]
-        if not is_stacked:
-            yield _line(
-                [f"{text} {_small(row[n].aside)}".strip() for text, n in zip(texts, columns, strict=True)]
-            )
-            continue
-        yield _line(texts)
-        asides = [_asides(row[column]) for column in columns]
-        for depth in range(max(map(len, asides))):
-            yield _line([_small("".join(own[depth : depth + 1])) for own in asides])
+    yield _line([_cell(Cell(sheet.header[column]), column, layout) for column in columns]) + r" \midrule"
+    yield from (_line([_cell(row[column], column, layout) for column in columns]) for row in rows)
     yield r"\bottomrule\end{tabular}"
 
 
-def _wrapped(text: str, column: int) -> str:
-    most = _WIDEST_HEADING if column else _WIDEST_NAME
-    if _length(text) <= most:
-        return as_latex(text)
-    side = "raggedleft" if column else "raggedright"
-    return rf"\parbox[t]{{{most * _LETTER:.0f}pt}}{{\{side} {' '.join(map(_breakable, text.split()))}\strut}}"
+def _cell(cell: Cell, column: int, layout: _Layout) -> str:
+    if _width(cell.text) > (room := layout.room(column)):
+        words = " ".join(map(_breakable, cell.text.split()))
+        return rf"\parbox[t]{{{room}pt}}{{\ragged{'left' if column else 'right'} {words}\strut}}"
+    parts = [as_latex(cell.text), *(rf"{{\scriptsize {as_latex(one)}}}" for one in cell.asides)]
+    if layout.is_stacked and cell.asides:
+        return r"\begin{tabular}[t]{@{}r@{}}" + r"\\".join(parts) + r"\end{tabular}"
+    return " ".join(parts)
 
 
 def _breakable(word: str) -> str:
-    """A name such as package.module:Class has no space at which to break."""
-    step = _WIDEST_HEADING - 4
-    return r"\allowbreak{}".join(as_latex(word[start : start + step]) for start in range(0, len(word), step))
-
-
-def _small(text: str) -> str:
-    return text and rf"{{\scriptsize {as_latex(text)}}}"
+    """A name such as package.module:Class has no space at which to break. Elsewhere TeX prefers a space."""
+    pieces = [""]
+    for letter in unicodedata.normalize("NFC", word):
+        if _width(pieces[-1] + letter) > _WIDEST_WORD:
+            pieces.append("")
+        pieces[-1] += letter
+    return r"\penalty5000{}".join(map(as_latex, pieces))
 
 
 def _line(cells: list[str]) -> str:

@@ -14,12 +14,13 @@ from fanstyle.benchmarks.scoring.score_table import METRICS, ScoreTable, SystemS
 from fanstyle.models.registry import SYSTEMS
 
 _MOST_NAMES = 4
+_TITLES = {"delta": "change"}  # a system has that name too
 _PAPER = (
     "Figures marked paper are those of Bischoff et al. (2020), on their own fan fiction, with two authors "
     "and 100,000 training words of each in a fandom. Other texts do not compare directly."
 )
 _EXPLAINED = {
-    "delta": "Delta is swapped minus normal: the more negative, the more a system leaned on the fandom.",
+    "delta": "Change is swapped minus normal: the more negative, the more a system leaned on the fandom.",
     "own domains": "Own domains: how well a fresh head reads the fandom from the encoder's test vectors.",
     "top5": "Top-5 accuracy: how often the true author is among the five best candidates.",
     "mrr": "Mean reciprocal rank: the mean of 1 over the true author's rank.",
@@ -35,8 +36,8 @@ class Cell:
     paper: str = ""  # the published figure
 
     @property
-    def aside(self) -> str:
-        return f"{self.interval} {self.paper and f'(paper: {self.paper})'}".strip()
+    def asides(self) -> list[str]:
+        return list(filter(None, (self.interval, self.paper and f"(paper: {self.paper})")))
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def score_sheet(table: ScoreTable, *, paper: bool = False) -> Sheet:
     else:
         has_probes = any("own domains" in row.measured for row in rows)
         shown = [*table.measures, *["own domains"] * has_probes]
-        titles = {} if table.has_swap else {"normal": table.metric}
+        titles = _TITLES if table.has_swap else {"normal": table.metric}
         columns = {titles.get(one, one): [_score(table, row, one, paper) for row in rows] for one in shown}
     if not table.has_swap:
         shown += _further(table)
@@ -94,29 +95,28 @@ def metric_sheets(table: ScoreTable) -> dict[str, Sheet]:
 
 
 def comparison_sheet(table: ScoreTable, comparisons: Sequence[Comparison]) -> Sheet:
-    has_tests = len({(one.measure, one.row.target) for one in comparisons}) > 1
-    rows = [
-        [
-            Cell(one.row.marked_label),
-            Cell(one.reference.marked_name),
-            *[Cell(one.row.target if table.design.is_probe else one.measure)] * has_tests,
-            Cell(str(one.instances)),
-            _cell(one.difference, signed=True),
-            Cell(probability(one.difference.p)),
-            Cell(probability(one.corrected_p)),
+    ordered = sorted(comparisons, key=lambda one: one.measure != table.tests[-1])
+    columns = {
+        "system": [Cell(one.row.marked_label) for one in ordered],
+        "against": [Cell(one.reference.marked_name) for one in ordered],
+    }
+    if len({(one.measure, one.row.target) for one in ordered}) > 1:
+        columns["test"] = [
+            Cell(one.row.target if table.design.is_probe else _TITLES.get(one.measure, one.measure))
+            for one in ordered
         ]
-        for one in sorted(comparisons, key=lambda one: one.measure != table.tests[-1])
-    ]
-    tested = sum(one.corrected_p is not None for one in comparisons)
-    notes = [
-        *wording.marks([row for one in comparisons for row in (one.row, one.reference)]),
-        f"{wording.method(table)} The raw p comes from the same jackknife, and Holm's p is corrected for the "
-        f"{wording.counted(tested, 'test')} in this table.",
-        *wording.limits(table),
-    ]
-    header = ["system", "against", *["test"] * has_tests, "n", "difference", "raw p", "Holm's p"]
+    columns["n"] = [Cell(f"{one.instances:,}") for one in ordered]
+    columns["difference"] = [_cell(one.difference, signed=True) for one in ordered]
+    notes = list(wording.marks([row for one in ordered for row in (one.row, one.reference)]))
+    if tested := sum(one.corrected_p is not None for one in ordered):
+        columns["raw p"] = [Cell(probability(one.difference.p)) for one in ordered]
+        columns["Holm's p"] = [Cell(probability(one.corrected_p)) for one in ordered]
+        notes.append(
+            f"{wording.method(table)} The raw p comes from the same jackknife, and Holm's p is corrected for "
+            f"the {wording.counted(tested, 'test')} in this table."
+        )
     caption = f"Paired differences in {table.metric}, in points, on the n instances that both systems ran on."
-    return Sheet(caption, header, rows, notes)
+    return _of_columns(caption, columns, [*notes, *wording.limits(table)])
 
 
 def author_sheet(table: ScoreTable, reference: SystemScores) -> Sheet | None:
@@ -129,6 +129,10 @@ def author_sheet(table: ScoreTable, reference: SystemScores) -> Sheet | None:
     if len(members) < 2 or table.design.is_probe or table.design.is_curve:
         return None
 
+    # Names that were made of paths, as in PAN's collections, all begin alike.
+    folders = {name.partition("/")[0] for one in table.scored.values() for name in one.candidates}
+    folder = folders.pop() if len(folders) == 1 else ""
+
     def cell(row: SystemScores, names: list[str]) -> Cell:
         ours = row.measured[test].values
         if not (shared := [name for name in names if name in ours]):
@@ -138,7 +142,7 @@ def author_sheet(table: ScoreTable, reference: SystemScores) -> Sheet | None:
 
     rows = [
         [
-            Cell(_set_name(table, names)),
+            Cell(_set_name(table, names, folder)),
             Cell(str(len(names))),
             *(cell(row, names) for row in (reference, *others)),
         ]
@@ -150,7 +154,8 @@ def author_sheet(table: ScoreTable, reference: SystemScores) -> Sheet | None:
         f"with the gain over {reference.marked_name} in parentheses. n counts instances."
     )
     header = [kind, "n", *(row.marked_label for row in (reference, *others))]
-    return Sheet(caption, header, rows, list(wording.marks(table.rows)))
+    notes = [*wording.marks(table.rows), *wording.source_of_gain(table, reference, list(members.values()))]
+    return Sheet(caption, header, rows, notes)
 
 
 def overview_sheet(tables: Sequence[ScoreTable], *, paper: bool = False) -> Sheet:
@@ -177,10 +182,16 @@ def overview_sheet(tables: Sequence[ScoreTable], *, paper: bool = False) -> Shee
     notes = [*wording.marks(every), "Brackets hold 95% intervals from a jackknife over authors."]
     notes += ["–: not run. n/a: does not apply."] * any(cell.text in ("–", "n/a") for cell in cells)
     notes += [_PAPER] * any(cell.paper for cell in cells)
-    counts = "; ".join(f"{table.experiment}, {wording.extent(table)}" for table in tables)
+    notes += [
+        f"In {table.experiment}, {row.name} ran on only {wording.counted(row.instances, 'instance')}."
+        for table in tables
+        for row in table.rows
+        if row.instances < len(table.scored)
+    ]
+    counts = " ".join(f"{table.design.title}: {wording.extent(table)}." for table in tables)
     header = [test if table.has_swap else "test" for table in tables for test in table.tests]
     spans = "", *(table.experiment for table in tables for _ in table.tests)
-    caption = f"Macro accuracy in percent. The experiments have at most: {counts}."
+    caption = f"Macro accuracy in percent. {counts} Sampled with {tables[0].sampling}."
     return Sheet(caption, ["system", *header], rows, notes, spans)
 
 
@@ -198,7 +209,11 @@ def _sheet(
     every = {"system": [Cell(row.marked_label) for row in rows]} | counts | columns
     has_intervals = any(cell.interval for cells in columns.values() for cell in cells)
     notes = [*wording.marks(rows), *notes, *[wording.method(table)] * has_intervals, *wording.limits(table)]
-    return Sheet(caption, list(every), [list(line) for line in zip(*every.values(), strict=True)], notes)
+    return _of_columns(caption, every, notes)
+
+
+def _of_columns(caption: str, columns: dict[str, list[Cell]], notes: list[str]) -> Sheet:
+    return Sheet(caption, list(columns), [list(row) for row in zip(*columns.values(), strict=True)], notes)
 
 
 def _further(table: ScoreTable) -> list[str]:
@@ -212,10 +227,10 @@ def _further_columns(table: ScoreTable, test: str) -> dict[str, list[Cell]]:
     }
 
 
-def _set_name(table: ScoreTable, instances: list[str]) -> str:
+def _set_name(table: ScoreTable, instances: list[str], folder: str) -> str:
     candidates = table.scored[instances[0]].candidates
     if table.resampled == "sets of authors" and len(candidates) <= _MOST_NAMES:
-        return wording.listed(sorted(candidates))
+        return wording.listed(sorted(name.removeprefix(f"{folder}/") for name in candidates))
     return instances[0] + f" ({len(candidates):,} candidates)" * (not table.design.is_verification)
 
 

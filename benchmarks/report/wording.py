@@ -1,6 +1,7 @@
 """What the report says in sentences. Each must be true whatever the scores are."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from statistics import fmean
 
 from fanstyle.benchmarks.scoring.comparisons import Comparison
 from fanstyle.benchmarks.scoring.intervals import FEWEST_UNITS, Estimate
@@ -147,7 +148,32 @@ def finding(table: ScoreTable, reference: SystemScores | None, comparisons: Sequ
     for one in comparisons:
         if one.row is best and one.measure == test and reference and one.reference.name == reference.name:
             said += f" {_verdict(one)}"
+    if table.has_swap and (furthest := min(rivals, key=lambda row: row.measured["delta"].mean)) is not best:
+        normal, swapped = (number(furthest.measured[test].mean) for test in table.tests)
+        if float(swapped) < float(normal):
+            said += f" The swap costs {furthest.marked_name} most: it falls from {normal}% to {swapped}%."
     return said
+
+
+def source_of_gain(table: ScoreTable, reference: SystemScores, sets: Sequence[list[str]]) -> Iterator[str]:
+    """How the best other system fares on the sets that are hard for the reference, and on the rest."""
+    test = table.tests[-1]
+    theirs = reference.measured[test]
+    others = [row for row in table.rows if row is not reference and row.instances == len(table.scored)]
+    hard = {name for own in sets if fmean(theirs.values[one] for one in own) < theirs.mean for name in own}
+    if others and 0 < len(hard) < len(theirs.values):
+        best = max(others, key=lambda row: row.measured[test].mean)
+        gains = best.measured[test].minus(theirs).values
+        low, high = (
+            number(fmean(gain for name, gain in gains.items() if (name in hard) == side), signed=True)
+            for side in (True, False)
+        )
+        yield (
+            f"In the rows where {reference.name} is under its own mean, which have "
+            f"{counted(len(hard), 'instance')}, {best.name} gains {low}. On the other "
+            f"{len(gains) - len(hard):,} it gains {high}. Some of that gap is expected by chance, since the "
+            "rows were divided by the reference's scores."
+        )
 
 
 def _verdict(comparison: Comparison) -> str:

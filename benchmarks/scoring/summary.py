@@ -142,7 +142,7 @@ def _scored(design: Experiment, job: _StoredJob) -> ScoredInstance:
         authors = frozenset(_person(design, job.record.instance, name) for name in candidates)
     tests = {(rows[0]["target"], rows[0]["test"]): len(rows) for rows in predictions.values()}
     training = max(one["train_chunks"] for one in job.results if one["target"] == job.record.target)
-    return ScoredInstance(candidates, authors, training, tests)
+    return ScoredInstance(candidates, authors, training // 2 if design.is_verification else training, tests)
 
 
 def _person(design: Experiment, instance: str, author: str) -> str:

@@ -52,7 +52,7 @@ def print_report(written: Report, reference: str | None = None, paper: bool = Fa
 def _print_sheet(sheet: Sheet) -> None:
     say(sheet.caption)
     print_table(
-        sheet.header, [[_plain(f"{cell.text} {cell.aside}".strip()) for cell in row] for row in sheet.rows]
+        sheet.header, [[_plain(" ".join([cell.text, *cell.asides])) for cell in row] for row in sheet.rows]
     )
     say("".join(f"{note}\n" for note in sheet.notes))
 
