@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.experiments import KNOWN_EXPERIMENTS
-from fanstyle.core.records.background import Background, background_key
+from fanstyle.core.records.background import Background, background_files, background_key
 from fanstyle.core.records.instances import (
     Instance,
     finished_jobs,
@@ -118,7 +118,7 @@ def job_folders(workspace: Workspace) -> list[Path]:
 def _touched_backgrounds(
     workspace: Workspace, names: set[str], forgotten: SeenText
 ) -> Iterator[tuple[Path, list[str] | None]]:
-    files = (file for kind in ("json", "parquet") for file in workspace.splits.glob(f"background*.{kind}"))
+    files = (file for suffix in (".json", ".parquet") for file in background_files(workspace.splits, suffix))
     for path in sorted({file.with_suffix(".json") for file in files}):
         try:
             rows = Background.read(path).rows()

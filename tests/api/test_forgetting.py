@@ -15,6 +15,7 @@ import fanstyle
 from fanstyle.core.records.instances import exported_instances
 from fanstyle.core.records.stories import Note
 from fanstyle.core.storage.workspace import Workspace
+from fanstyle.dataset.corpus import catalog
 from tests.corpora import grid_of_stories, make_story, rows, store_stories
 from tests.crawler.sites import Answer, Site
 
@@ -50,6 +51,12 @@ def _no_waiting_for_the_disk():
         yield
 
 
+@pytest.fixture(autouse=True)
+def _no_database(monkeypatch):
+    """corpus.duckdb has names and no text, and writing it would take a third of the time."""
+    monkeypatch.setattr(catalog, "refresh_database", lambda _: None)
+
+
 @pytest.fixture(scope="module")
 def build(tmp_path_factory):
     """Copies a workspace that has been through every stage to a folder."""
@@ -58,10 +65,8 @@ def build(tmp_path_factory):
     def original(keep_names):
         data = store_stories(tmp_path_factory.mktemp("built"), STORIES, shard_stories=8).root
         store_stories(data, [replace(STORIES[0], site_words=5)])  # leaves a superseded copy behind
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("fanstyle.dataset.corpus.catalog.refresh_database", lambda _: None)
-            fanstyle.clean(data=data, workers=1, keep_names=keep_names)
-            fanstyle.sample(data=data, experiments="traditional", workers=1)
+        fanstyle.clean(data=data, workers=1, keep_names=keep_names)
+        fanstyle.sample(data=data, experiments="traditional", workers=1)
         fanstyle.benchmark(data=data, systems="nb", workers=1)
         return data
 
@@ -69,8 +74,10 @@ def build(tmp_path_factory):
 
 
 @pytest.mark.parametrize("keep_names", [False, True])
-def test_no_file_holds_the_authors_text_or_name_and_the_rest_stands(build, tmp_path, keep_names):
+def test_no_file_holds_the_authors_text_or_name_and_the_rest_stands(build, tmp_path, monkeypatch, keep_names):
     build(tmp_path, keep_names=keep_names)
+    monkeypatch.undo()  # the database must forget too
+    catalog.refresh_database(Workspace(tmp_path))
     (tmp_path / "raw" / "stories" / ".000099-x.parquet.partial").write_text(MARK)
     ((name,),) = rows("SELECT author FROM stories WHERE story_id = '101000'", tmp_path)
     traces = MARK, "Quillfeather101", name
@@ -148,7 +155,8 @@ def test_an_import_does_not_bring_them_back_even_by_name(tmp_path):
     assert MARK not in everything_in(data)
 
 
-def test_a_crawl_does_not_even_ask_for_them_again(tmp_path):
+def test_a_crawl_does_not_even_ask_for_them_again(tmp_path, monkeypatch):
+    monkeypatch.undo()  # the database must forget too
     with Site().running() as site:
         entry = site.entries[1001]
         site.faults["/s/1002/"] = [Answer(f"<html><a href='/u/{entry.author_id}/'>{entry.author}</a></html>")]
