@@ -73,8 +73,8 @@ def finish_forgetting(workspace: Workspace) -> Erased:
         aside(workspace).root,
     ):
         remove_drafts(folder)
-    for leftover in (workspace.database.name, workspace.database.stem):
-        remove(workspace.root / f".{leftover}.partial")
+    for leftover in (".cache.discarded", ".corpus.partial", ".corpus.duckdb.partial"):
+        remove(workspace.root / leftover)
     record_shards(workspace)
     _clean_again(workspace)
     refresh_database(workspace)
@@ -100,7 +100,12 @@ def _survey(workspace: Workspace, forgotten: Forgotten) -> Row:
     withdrawn = forget_texts(workspace, forgotten)
     copies = [(shard, row["story_id"]) for shard, row in identities(workspace) if forgotten.covers(**row)]
     story_ids = {story_id for _, story_id in copies}
-    unchecked = sorted(map(str, set(workspace.cache.glob("[!.]*")).difference(workspace.cached())))
+    own = workspace.cached()
+    unchecked = [
+        str(entry.resolve() if entry.is_symlink() else entry)
+        for entry in sorted(workspace.cache.glob("[!.]*"))
+        if entry not in own or entry.is_symlink()
+    ]
     try:
         exports = exports_holding(workspace, story_ids)
     except (FanstyleError, OSError):  # no reason to leave the text where it is

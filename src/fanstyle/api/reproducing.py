@@ -6,6 +6,7 @@ import logging
 import platform
 from collections.abc import Iterator, Sequence
 from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fanstyle.core.errors import FanstyleError
@@ -30,7 +31,7 @@ def recorded_jobs(workspace: Workspace, instances: Sequence[Instance], *, is_wan
     record = read_record(workspace.state_file, ExportRecord, "Ask for a new copy of the export.")
     if differences := sorted(set(_other_versions(record))):
         log.warning("Scores may differ, since the export was made with %s.", "; ".join(differences))
-    jobs = {}
+    jobs: dict[Path, Job] = {}
     for run in record.runs if is_wanted else ():
         places = set(run.instances)
         if not (scored := [instance for instance in instances if instance.place in places]):
@@ -65,7 +66,7 @@ def _other_versions(record: ExportRecord) -> Iterator[str]:
     from fanstyle.models.registry import SYSTEMS, version_of
 
     built_in = [run for run in record.runs if run.system in SYSTEMS]
-    recorded = {entry for run in built_in or [record] for entry in run.versions.items()}
+    recorded = {entry for run in built_in for entry in run.versions.items()} or record.versions.items()
     for name, theirs in recorded:
         if theirs != (ours := _installed(name)):
             yield f"{name} {theirs} (here: {ours})"
