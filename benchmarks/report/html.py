@@ -15,7 +15,7 @@ from fanstyle.benchmarks.report.figures.encoders import style_figure, training_f
 from fanstyle.benchmarks.report.figures.scores import distribution_figure, learning_curve_figure
 from fanstyle.benchmarks.report.sections import Section, leading, overviews
 from fanstyle.benchmarks.report.table_files import table_files
-from fanstyle.benchmarks.report.wording import system_lines
+from fanstyle.benchmarks.report.wording import marks, system_lines
 from fanstyle.benchmarks.scoring.score_table import ScoreTable, name_of
 from fanstyle.core.storage.files import replacing
 from fanstyle.core.storage.report_files import discard_figures, discard_tables, is_report_figure
@@ -51,6 +51,7 @@ def write_report(workspace: Workspace, sections: Sequence[Section], corpus: Corp
         overviews=side_by_side,
         sections=sections,
         figures=drawn,
+        marks=marks,
         inspected=_inspected,
         runs=lambda spans: [(span, len(list(own))) for span, own in groupby(spans)],
         is_synthetic=any(section.table.is_synthetic for section in sections),

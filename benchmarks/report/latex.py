@@ -12,7 +12,7 @@ from anyascii import anyascii
 from fanstyle.benchmarks.report.tables import Cell, Sheet
 
 # Without graphicx nothing can be scaled, so widths are estimated, in points at \footnotesize.
-_LINE, _GAP, _SMALLER = 345, 8, 0.94
+_LINE, _GAP, _SMALLER = 345, 8, 0.87
 _WIDTHS = dict.fromkeys(" fijlrst.,:;'()[]-", 3.0) | dict.fromkeys(ascii_uppercase + "mw+−=<>%&#@", 7.0)
 _USUAL_WIDTH = 4.6
 _MOST_LINES = 44
@@ -78,7 +78,7 @@ def _letter(character: str) -> str:
         return _SPECIAL[character]
     if character.isascii() or character.isspace():
         return character if character.isascii() and character.isprintable() else " "
-    base, *accents = unicodedata.normalize("NFD", character)
+    base, *accents = list(unicodedata.normalize("NFD", character))
     if base.isascii() and base.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
         return rf"\{_ACCENTS[accents[0]]}{{{base}}}"
     return as_latex(anyascii(character))
@@ -120,9 +120,9 @@ def _column_width(sheet: Sheet, column: int, layout: _Layout) -> float:
     for cell in (Cell(sheet.header[column]), *(row[column] for row in sheet.rows)):
         parts = [
             min(_width(cell.text), layout.room(column)),
-            *(_SMALLER * _width(f" {one}") for one in cell.asides),
+            *(_SMALLER * _width(one) for one in cell.asides),
         ]
-        widths.append(max(parts) if layout.is_stacked else sum(parts))
+        widths.append(max(parts) if layout.is_stacked else sum(parts) + _WIDTHS[" "] * len(cell.asides))
     return max(widths)
 
 

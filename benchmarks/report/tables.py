@@ -22,6 +22,8 @@ _PAPER = (
 _EXPLAINED = {
     "delta": "Change is swapped minus normal: the more negative, the more a system leaned on the fandom.",
     "own domains": "Own domains: how well a fresh head reads the fandom from the encoder's test vectors.",
+    "auc": "AUC: how often a pair by one author is rated above a pair by two.",
+    "macro_f1": "Macro-F1: the harmonic mean of precision and recall, averaged over the candidates.",
     "top5": "Top-5 accuracy: how often the true author is among the five best candidates.",
     "mrr": "Mean reciprocal rank: the mean of 1 over the true author's rank.",
     "brier": "c@1 and F0.5u give credit for not answering. Brier is 1 minus the mean squared error.",
@@ -67,7 +69,7 @@ def score_sheet(table: ScoreTable, *, paper: bool = False) -> Sheet:
     if not table.has_swap:
         shown += _further(table)
         columns |= _further_columns(table, "normal")
-    notes = [_EXPLAINED[one] for one in shown if one in _EXPLAINED]
+    notes = [_EXPLAINED[one] for one in (table.design.metric, *shown) if one in _EXPLAINED]
     notes += [_PAPER] * any(cell.paper for cells in columns.values() for cell in cells)
     notes += [
         f"{system} does not apply to {count} of the instances. {reason}"
@@ -83,7 +85,8 @@ def metric_sheets(table: ScoreTable) -> dict[str, Sheet]:
     return {
         test: _sheet(
             table,
-            f"All scores on the {test} test, in percent{' except Cllr' * table.design.is_verification}.",
+            f"All scores on the {test} test, in percent{' except Cllr' * table.design.is_verification}. "
+            f"Both tests together have {wording.extent(table)}.",
             table.rows,
             {table.metric: [_estimated(row.measured.get(test)) for row in table.rows]}
             | _further_columns(table, test),
@@ -115,7 +118,10 @@ def comparison_sheet(table: ScoreTable, comparisons: Sequence[Comparison]) -> Sh
             f"{wording.method(table)} The raw p comes from the same jackknife, and Holm's p is corrected for "
             f"the {wording.counted(tested, 'test')} in this table."
         )
-    caption = f"Paired differences in {table.metric}, in points, on the n instances that both systems ran on."
+    caption = (
+        f"Paired differences in {table.metric}, in points, on the n instances that both systems ran on. "
+        f"The experiment has {wording.extent(table)}."
+    )
     return _of_columns(caption, columns, [*notes, *wording.limits(table)])
 
 
@@ -202,7 +208,7 @@ def _sheet(
     columns: dict[str, list[Cell]],
     notes: list[str],
 ) -> Sheet:
-    counts = {"n": [Cell(f"{row.instances:,}") for row in rows]}
+    counts = {"n": [Cell(f"{row.instances:,}") for row in rows]} if len(table.scored) > 1 else {}
     if any(row.instances < len(table.scored) for row in rows):
         counts["authors"] = [Cell(f"{row.extent.authors:,}") for row in rows]
         counts[f"{wording.scored_unit(table)}s"] = [Cell(f"{row.extent.chunks:,}") for row in rows]

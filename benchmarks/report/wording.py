@@ -170,8 +170,8 @@ def source_of_gain(table: ScoreTable, reference: SystemScores, sets: Sequence[li
         )
         yield (
             f"In the rows where {reference.name} is under its own mean, which have "
-            f"{counted(len(hard), 'instance')}, {best.name} gains {low}. On the other "
-            f"{len(gains) - len(hard):,} it gains {high}. Some of that gap is expected by chance, since the "
+            f"{counted(len(hard), 'instance')}, the gain of {best.name} is {low}. On the other "
+            f"{len(gains) - len(hard):,} it is {high}. Chance alone makes some gap, since the "
             "rows were divided by the reference's scores."
         )
 
@@ -180,10 +180,13 @@ def _verdict(comparison: Comparison) -> str:
     gap, p = comparison.difference, comparison.corrected_p
     side = "above" if gap.mean >= 0 else "below"
     said = f"That is {number(abs(gap.mean))} points {side} the reference, {comparison.reference.marked_name}"
-    if p is None:
+    if p is None or gap.p is None:
         return f"{said}, on too few authors to test the difference."
     verdict = "is" if p < _LEVEL else "is not"
-    return f"{said}. The difference {verdict} significant ({_range(gap)}; corrected p {_equals(p)})."
+    return (
+        f"{said}. Corrected for the number of tests, the difference {verdict} significant ({_range(gap)}, "
+        f"raw p {_equals(gap.p)}, corrected p {_equals(p)})."
+    )
 
 
 def _range(gap: Estimate) -> str:

@@ -117,14 +117,17 @@ def test_comparisons_have_the_raw_p_and_holms(swapped):
     )
     assert float(row["p_holm"]) > float(row["p"]) and "invariant-plain" in {one["against"] for one in rows}
     assert "invariant ‡ has the highest macro accuracy, 87.5%" in section.finding
-    assert "32.5 points above the reference, svm. The difference is not significant" in section.finding
+    assert (
+        "32.5 points above the reference, svm. Corrected for the number of tests, the difference is not"
+        in section.finding
+    )
     assert "mine § most: it falls from 90.0% to 52.5%" in section.finding
 
 
 def test_a_reader_sees_where_a_gain_comes_from(swapped):
     sheet = first(swapped, ["invariant"], "svm").gains["by-authors"]
     assert texts(sheet)[0] == ["<b>0 and 李0", "1", "30.0", "90.0 (+60.0)"]
-    assert "2 instances, invariant gains +50.0. On the other 2 it gains +15.0" in sheet.notes[-1]
+    assert "2 instances, the gain of invariant is +50.0. On the other 2 it is +15.0" in sheet.notes[-1]
 
 
 def test_the_user_chooses_the_rows_the_reference_and_the_papers_figures(swapped):
@@ -157,8 +160,8 @@ def test_one_instance_of_many_candidates_has_intervals_by_author(tmp_path):
         stats.ttest_rel(hits["delta"], hits["svm"]).pvalue
     )
     sheet = section.scores[""]
-    assert sheet.header[2:] == ["macro accuracy", "top-5 accuracy", "mean reciprocal rank"]
-    assert all(cell.interval for cell in sheet.rows[0][2:]) and "only for these fandoms" in sheet.notes[-1]
+    assert sheet.header[1:] == ["macro accuracy", "top-5 accuracy", "mean reciprocal rank"]
+    assert all(cell.interval for cell in sheet.rows[0][1:]) and "only for these fandoms" in sheet.notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -192,8 +195,8 @@ def test_verification_has_every_score_on_both_tests(tmp_path):
     sheets = first(Workspace(tmp_path)).scores
     assert "1 instance, 30 test authors and 600 scored pairs" in sheets[""].caption
     for test, rows in tests.items():
-        assert sheets[test].header[2:] == ["AUC", "c@1", "F0.5u", "F1", "Brier", "Cllr"]
-        assert all(cell.interval for cell in sheets[test].rows[0][2:])
+        assert sheets[test].header[1:] == ["AUC", "c@1", "F0.5u", "F1", "Brier", "Cllr"]
+        assert all(cell.interval for cell in sheets[test].rows[0][1:])
         scores = verification_scores(
             [row["author"] == row["other_author"] for row in rows], [row["value"] for row in rows]
         )
