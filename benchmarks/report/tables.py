@@ -14,13 +14,12 @@ from fanstyle.benchmarks.scoring.score_table import METRICS, ScoreTable, SystemS
 from fanstyle.models.registry import SYSTEMS
 
 _MOST_NAMES = 4
-_TITLES = {"delta": "change"}  # a system has that name too
 _PAPER = (
     "Figures marked paper are those of Bischoff et al. (2020), on their own fan fiction, with two authors "
     "and 100,000 training words of each in a fandom. Other texts do not compare directly."
 )
 _EXPLAINED = {
-    "delta": "Change is swapped minus normal: the more negative, the more a system leaned on the fandom.",
+    "delta": "The column delta is swapped minus normal: the lower, the more a system leaned on the fandom.",
     "own domains": "Own domains: how well a fresh head reads the fandom from the encoder's test vectors.",
     "auc": "AUC: how often a pair by one author is rated above a pair by two.",
     "macro_f1": "Macro-F1: the harmonic mean of precision and recall, averaged over the candidates.",
@@ -64,7 +63,7 @@ def score_sheet(table: ScoreTable, *, paper: bool = False) -> Sheet:
     else:
         has_probes = any("own domains" in row.measured for row in rows)
         shown = [*table.measures, *["own domains"] * has_probes]
-        titles = _TITLES if table.has_swap else {"normal": table.metric}
+        titles = {} if table.has_swap else {"normal": table.metric}
         columns = {titles.get(one, one): [_score(table, row, one, paper) for row in rows] for one in shown}
     if not table.has_swap:
         shown += _further(table)
@@ -104,10 +103,7 @@ def comparison_sheet(table: ScoreTable, comparisons: Sequence[Comparison]) -> Sh
         "against": [Cell(one.reference.marked_name) for one in ordered],
     }
     if len({(one.measure, one.row.target) for one in ordered}) > 1:
-        columns["test"] = [
-            Cell(one.row.target if table.design.is_probe else _TITLES.get(one.measure, one.measure))
-            for one in ordered
-        ]
+        columns["test"] = [Cell(one.row.target if table.design.is_probe else one.measure) for one in ordered]
     columns["n"] = [Cell(f"{one.instances:,}") for one in ordered]
     columns["difference"] = [_cell(one.difference, signed=True) for one in ordered]
     notes = list(wording.marks([row for one in ordered for row in (one.row, one.reference)]))

@@ -98,8 +98,8 @@ def limits(table: ScoreTable) -> Iterator[str]:
     """Where an interval is missing, or says less than it seems to."""
     estimates = [row.interval("normal") for row in table.rows]
     if any(one.low is None for one in estimates):
-        units = "tested authors or instances" if table.is_by_author else "independent sets of authors"
-        yield f"Too few authors for some or all intervals and tests, which take {FEWEST_UNITS} {units}."
+        units = "tested authors" if table.is_by_author else "sets of authors"
+        yield f"Too few {units} for some or all intervals and tests, which take {FEWEST_UNITS} or more."
     if fixed := sorted({author for one in estimates for author in one.fixed_authors}):
         yield f"Every instance has {listed(fixed)}, so the intervals hold only against {listed(fixed)}."
     if any(one.are_instances_fixed for one in estimates):

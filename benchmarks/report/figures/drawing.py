@@ -8,13 +8,14 @@ from io import BytesIO, StringIO
 import matplotlib
 from matplotlib.figure import Figure
 
-from fanstyle.benchmarks.report.figures.fonts import make_legible
+from fanstyle.benchmarks.report.figures.fonts import assign_fonts, drawable
 from fanstyle.core.storage.report_files import FIGURE_MARK
 
 WIDTH = 7  # inches
 # Okabe and Ito's, which are told apart with any colour vision.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 MARKERS = "oDs^vP"
+_LONGEST_NAME = 40
 
 
 def colour(number: int) -> str:
@@ -27,7 +28,10 @@ def marker(number: int) -> str:
 
 def as_text(name: str) -> str:
     """matplotlib reads $…$ as a formula, and hides a legend's entry that begins with an underscore."""
-    return " " + "".join(filter(str.isprintable, name[:40])).replace("$", r"\$")
+    shown = drawable("".join(filter(str.isprintable, name)))
+    if len(shown) > _LONGEST_NAME:  # its end has the settings and marks that tell it from others
+        shown = f"{shown[: _LONGEST_NAME // 2]}…{shown[-_LONGEST_NAME // 2 :]}"
+    return " " + shown.replace("$", r"\$")
 
 
 def as_svg(figure: Figure) -> str:
@@ -46,7 +50,7 @@ def as_svg(figure: Figure) -> str:
 
 def as_pdf(figure: Figure) -> bytes:
     """Of a figure that `as_svg` has laid out."""
-    with _saving(figure, romanise=True):
+    with _saving(figure):
         figure.savefig(
             pdf := BytesIO(), format="pdf", metadata={"Creator": FIGURE_MARK, "CreationDate": None}
         )
@@ -54,8 +58,8 @@ def as_pdf(figure: Figure) -> bytes:
 
 
 @contextmanager
-def _saving(figure: Figure, *, romanise: bool = False) -> Iterator[None]:
-    has_other_fonts = make_legible(figure, romanise=romanise)
+def _saving(figure: Figure) -> Iterator[None]:
+    has_other_fonts = assign_fonts(figure)
     # Publishers ask for fonts of type 42, but only type 3 can hold the outlines of every font.
     settings = {"pdf.fonttype": 3 if has_other_fonts else 42, "svg.fonttype": "none"}
     # With a fixed salt and no date, the same results give the same bytes.

@@ -13,24 +13,21 @@ from matplotlib.text import Text
 _OWN = "DejaVu Sans"
 
 
-def make_legible(figure: Figure, *, romanise: bool) -> bool:
-    """Give each text the fonts that it needs, and tell whether any needed one.
+def drawable(name: str) -> str:
+    """A letter that no installed font has is romanised, and not drawn as a box."""
+    return "".join(
+        letter if letter.isascii() or _family_with(letter) else anyascii(letter) for letter in name
+    )
 
-    With `romanise`, a letter that no font has is romanised, and not drawn as a box.
-    """
+
+def assign_fonts(figure: Figure) -> bool:
+    """Give each text the fonts that it needs, and tell whether any needed another."""
     has_other_fonts = False
     for text in figure.findobj(Text):
-        letters = text.get_text()
-        families = {letter: _family_with(letter) for letter in letters if not letter.isascii()}
-        if others := [name for name in dict.fromkeys(families.values()) if name and name != _OWN]:
+        families = dict.fromkeys(_family_with(letter) for letter in text.get_text() if not letter.isascii())
+        if others := [name for name in families if name and name != _OWN]:
             text.set_fontfamily([_OWN, *others, "sans-serif"])
             has_other_fonts = True
-        if romanise and None in families.values():
-            text.set_text(
-                "".join(
-                    one if families.get(one, _OWN) else anyascii(one).replace("$", r"\$") for one in letters
-                )
-            )
     return has_other_fonts
 
 
