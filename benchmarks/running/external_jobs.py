@@ -10,7 +10,7 @@ from fanstyle.core.digests import digest
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.records.instances import JOB_RECORD, Instance
 from fanstyle.core.records.manifests import JobRecord
-from fanstyle.core.storage.files import replacing
+from fanstyle.core.storage.files import Row, replacing
 from fanstyle.core.storage.set_aside import set_job_aside
 from fanstyle.core.storage.versions import FORMAT_VERSION
 from fanstyle.core.storage.workspace import Workspace
@@ -48,7 +48,7 @@ def store_scored(
             "reading": (),
         }
         done.add(scored, one.measures, one.predictions, None)
-    names = {
+    names: Row = {
         "experiment": instance.experiment,
         "instance": instance.name,
         "system": system,

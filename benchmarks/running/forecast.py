@@ -15,7 +15,7 @@ class Forecast:
 
     def __init__(self, label: str, jobs: Sequence[Job], workers: int) -> None:
         self._label, self._workers = label, workers
-        self._guesses = {job.kind: job.entry.seconds for job in jobs}
+        self._guesses: dict[Hashable, float] = {job.kind: job.entry.seconds for job in jobs}
         self._jobs_left = Counter(job.kind for job in jobs)
         self._size_left: dict[Hashable, float] = defaultdict(float)
         for job in jobs:

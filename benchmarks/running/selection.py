@@ -9,7 +9,7 @@ from fanstyle.core.records.instances import Instance
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.models.registry import DEFAULT_SYSTEMS, DEFAULT_VERIFIERS, MANY_CANDIDATES, SYSTEMS
 
-_PLAIN = {entry.ablation_of: name for name, entry in SYSTEMS.items() if entry.shuns_background}
+_PLAIN = {str(entry.ablation_of): name for name, entry in SYSTEMS.items() if entry.shuns_background}
 
 log = logging.getLogger(__name__)
 

@@ -80,7 +80,7 @@ def read_answers(path: Path) -> Iterator[Answer]:
     count = 0
     try:
         with cast(IO[bytes], gzip.open(path)) if path.suffix == ".gz" else path.open("rb") as stream:
-            for place, row in _rows(stream):
+            for place, row in _rows(stream, path):
                 if not isinstance(row, dict):
                     raise BadInputError(f"{place} is no JSON object")
                 cells = zip(_columns(tuple(row)), row.values(), strict=True)
@@ -105,12 +105,13 @@ def _columns(names: Sequence[str]) -> list[str]:
     return [known.get(at, plain_name(name)) for at, name in enumerate(names)]
 
 
-def _rows(stream: IO[bytes]) -> Iterator[tuple[str, object]]:
+def _rows(stream: IO[bytes], path: Path) -> Iterator[tuple[str, object]]:
     start = stream.read(4096)
     stream.seek(0)
     if start.startswith(b"PAR1"):
         return _parquet_rows(stream)
-    return _json_rows(stream) if decode_start(start).lstrip().startswith(("{", "[")) else _csv_rows(stream)
+    is_json = path.suffix in (".json", ".jsonl") or decode_start(start).lstrip().startswith(("{", "["))
+    return _json_rows(stream) if is_json else _csv_rows(stream)
 
 
 def _parquet_rows(stream: IO[bytes]) -> Iterator[tuple[str, object]]:

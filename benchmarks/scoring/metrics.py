@@ -48,11 +48,11 @@ def score_texts(
     """A test's measures, and a prediction for each of its rows. `column` holds the truth."""
     truth = [row[column] for row in rows]
     measures = (macro_scores if instance.design.is_from_corpus else pan_scores)(truth, guesses)
-    predictions = [row | {"predicted": guess} for row, guess in zip(rows, guesses, strict=True)]
+    predictions: list[Row] = [row | {"predicted": guess} for row, guess in zip(rows, guesses, strict=True)]
     if scores is None:
         return measures, predictions
     names, places = np.array(scores.candidates, object), {one: at for at, one in enumerate(scores.candidates)}
-    ranks = defaultdict(list)
+    ranks: dict[str, list[float]] = defaultdict(list)
     for prediction, true, own in zip(predictions, truth, scores.matrix, strict=True):
         best = np.argsort(-own, kind="stable")[: min(_KEPT_SCORES, np.count_nonzero(own > -np.inf))]
         prediction["scores"] = list(zip(names[best], own[best].tolist(), strict=True))

@@ -48,7 +48,7 @@ class NgramCosine:
         scores = cosines(lambda texts: self._weighted(self._counter.counts(texts)), pairs).clip(0, 1)
         low, high = self.thresholds
         no, yes = _MOST_NO * scores / low, _LEAST_YES + (1 - _LEAST_YES) * (scores - high) / (1 - high)
-        return np.select([scores <= low, scores >= high], [no, yes], NO_ANSWER)
+        return np.asarray(np.select([scores <= low, scores >= high], [no, yes], NO_ANSWER))
 
     def _weighted(self, counts: csr_array) -> csr_array:
         return csr_array(
@@ -68,9 +68,10 @@ class _NgramCounter:
         self._base = int(is_letter.sum()) + 1
         if self._base**n >= 2**63:
             raise ValueError(f"n={n} is too long for texts with {self._base - 1} different characters")
-        seen, totals = np.zeros(0, np.int64), np.zeros(0)
+        seen: Codes = np.zeros(0, np.int64)
+        totals: np.ndarray = np.zeros(0)
         for times in np.unique(uses):
-            for _, points, starts in _batches([texts[at] for at in np.flatnonzero(uses == times)]):
+            for _, points, starts in _batches([texts[at] for at in np.flatnonzero(uses == times).tolist()]):
                 codes, counts = np.unique(self._codes(points, starts), return_counts=True)
                 seen, places = np.unique(np.concatenate([seen, codes]), return_inverse=True)
                 totals = np.bincount(places, np.concatenate([totals, counts * times]))

@@ -15,7 +15,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.svm import LinearSVC
+
+from fanstyle.models.baselines.many_class_svm import ManyClassSvm
 
 _SPACES = re.compile(r"\s\s+")
 _CODE_POINT_BITS = 21
@@ -136,7 +137,7 @@ class Svm(TrigramSystem):
         # On plain counts the few commonest trigrams drown the rest, above all in distorted text.
         return make_pipeline(
             TfidfTransformer(sublinear_tf=True),
-            LinearSVC(C=self.c, class_weight="balanced", random_state=self.seed),
+            ManyClassSvm(C=self.c, class_weight="balanced", random_state=self.seed),
         )
 
 

@@ -37,7 +37,7 @@ class Calibration:
 
     def likelihood_ratios(self, scores: ArrayLike) -> NDArray[np.float64]:
         """How much likelier each score is under one author than under two."""
-        return np.exp(self._log_ratios(scores).clip(-_LARGEST_LOG_RATIO, _LARGEST_LOG_RATIO))
+        return np.asarray(np.exp(self._log_ratios(scores).clip(-_LARGEST_LOG_RATIO, _LARGEST_LOG_RATIO)))
 
     def probabilities(self, scores: ArrayLike) -> NDArray[np.float64]:
         """Of one author, where that was as likely as not beforehand."""

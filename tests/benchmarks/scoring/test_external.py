@@ -63,7 +63,7 @@ def test_a_model_run_outside_gets_the_row_that_it_gets_inside_and_only_forget_re
     done = fanstyle.benchmark(data=sampled, systems=f"{__name__}:model", workers=1, **SWAP)
     outside, inside = done.report.tables[0].rows
     assert (outside.system, outside.by_instance) == ("outside", inside.by_instance)
-    stored = "SELECT map_values(scores)[1] FROM predictions WHERE system {} 'outside' ORDER BY instance, story, chunk"
+    stored = "SELECT map_values(scores)[1] FROM predictions WHERE system {} 'outside' ORDER BY ALL"
     assert np.allclose(rows(stored.format("="), sampled), rows(stored.format("!="), sampled), 1e-9, 0)
     records = [read_job(folder) for folder in finished_jobs(Workspace(sampled))]
     assert {(one.scored_file, one.used_background) for one in records} == {
@@ -109,7 +109,7 @@ def test_every_format_reads_alike(answered, tmp_path):
         (lambda made: [made[0] | {"predicted": 0}, *made[1:]], "line 1: '0' is no candidate"),
         (lambda made: [made[0] | {"scores": None}, *made[1:]], "line 1: it has no scores"),
         (lambda made: [made[0] | {"instance": "other"}], "no splits of 'zero-knowledge/other'"),
-        (lambda made: [], "no header"),
+        (lambda made: [], "has no rows"),
     ],
 )
 def test_a_file_that_does_not_fit_is_refused_by_name(answered, tmp_path, spoil, cause):
