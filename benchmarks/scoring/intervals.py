@@ -130,8 +130,8 @@ class Measured:
     def _means_without_texts(self) -> tuple[list[float], list[float]]:
         """With each author's texts left out of all instances, and of one instance at a time."""
         shifts, mean = defaultdict(list), self.mean
-        for name, by_author in self.without.items():
-            for author, value in by_author.items():
+        for name, values in self.without.items():
+            for author, value in values.items():
                 shifts[author].append((value - self.values[name]) / len(self.values))
         by_author = [mean + sum(own) for own in shifts.values()]
         return by_author, [mean + shift for own in shifts.values() for shift in own]

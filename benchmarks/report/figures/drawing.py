@@ -59,10 +59,14 @@ def as_pdf(figure: Figure) -> bytes:
 
 @contextmanager
 def _saving(figure: Figure) -> Iterator[None]:
-    has_other_fonts = assign_fonts(figure)
     # Publishers ask for fonts of type 42, but only type 3 can hold the outlines of every font.
-    settings = {"pdf.fonttype": 3 if has_other_fonts else 42, "svg.fonttype": "none"}
+    font_type = 3 if assign_fonts(figure) else 42
     # With a fixed salt and no date, the same results give the same bytes.
-    with matplotlib.rc_context(settings | {"svg.hashsalt": "fanstyle"}), warnings.catch_warnings():
+    with (
+        matplotlib.rc_context(
+            {"pdf.fonttype": font_type, "svg.fonttype": "none", "svg.hashsalt": "fanstyle"}
+        ),
+        warnings.catch_warnings(),
+    ):
         warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
         yield

@@ -27,9 +27,10 @@ def test_the_study_scores_as_the_benchmark_does(cleaned, tmp_path, monkeypatch, 
     study = fanstyle.study_nested(cleaned, tmp_path / "study", workers=1)
     found = {(one.system, score.instance): score for one in study.systems for score in one.chosen}
     stored = rows("SELECT system, instance, test, macro_accuracy FROM results", cleaned)
-    assert len(stored) == 8
+    assert len(stored) == 12
     for system, instance, test, score in stored:
-        assert getattr(found[system, instance], test) == pytest.approx(100 * score)
+        name = "invariant, no background" if system == "invariant-plain" else system
+        assert getattr(found[name, instance], test) == pytest.approx(100 * score)
         assert found["invariant, 1000 chunks", instance] == found["invariant", instance]
 
     again = command("study", "nested", cleaned, tmp_path / "study")
