@@ -39,6 +39,7 @@ class Entry:
     is_encoder: bool = False
     is_baseline: bool = False  # the report compares the other systems with the best of these
     ablation_of: str | None = None  # the system that this one is, but for its adversary or its background
+    opt_in: tuple[str, ...] = ()  # flags that count in a key only when set, so that stored results stand
     version: int = 1  # raise it when a change alters the predictions, so that stored results are made again
 
     @property
@@ -51,7 +52,14 @@ class Entry:
 
 
 _trigrams = partial(Entry, is_default=True, counts_trigrams=True, is_baseline=True)
-_encoder = partial(Entry, "encoder.system:Encoder", seconds=10, is_encoder=True, takes_many_candidates=False)
+_encoder = partial(
+    Entry,
+    "encoder.system:Encoder",
+    seconds=10,
+    is_encoder=True,
+    takes_many_candidates=False,
+    opt_in=("erase", "restart"),
+)
 
 
 def _distorted(view: str, masking: str) -> Entry:

@@ -45,7 +45,9 @@ class Job:
         version: object = self.variant.version
         if self.variant.system in SYSTEMS and self.instance.language != "en":
             version = self.variant.version, OTHER_LANGUAGES_VERSION
-        return digest(self.variant.system, self.variant.settings, version, inputs, *self.variant.files)
+        opt_in = self.entry.opt_in
+        settings = {name: one for name, one in self.variant.settings.items() if one or name not in opt_in}
+        return digest(self.variant.system, settings, version, inputs, *self.variant.files)
 
     @property
     def is_done(self) -> bool:
