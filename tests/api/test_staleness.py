@@ -90,7 +90,7 @@ def test_a_stale_background_is_not_learnt_from(data):
     (fault,) = fanstyle.verify(data=data, workers=1).faults
     assert fault.place.endswith("background.json")
     done = fanstyle.benchmark(data=data, systems=["nb", "invariant"], workers=1)
-    assert (done.ran, done.standing) == (0, 1)
+    assert (done.ran, done.standing) == (1, 1)  # invariant-plain needs no background
     assert "background is stale" in done.failed[0].cause
 
 
