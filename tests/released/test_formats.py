@@ -12,6 +12,7 @@ from fanstyle.cleaning.story import RULES_VERSION
 from fanstyle.core.records.plans import read_plan
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.crawler.storage.store import StoryStore
+from fanstyle.models.registry import SYSTEMS
 from tests.corpora import file_states, make_story, rows
 from tests.released.keeping import FORGOTTEN, KEPT, QUESTION, encoder_folder, table
 
@@ -41,14 +42,19 @@ def test_the_splits_are_sound_and_the_results_can_be_reported(expected):
 
 def test_benchmark_and_export_work_and_redo_nothing(expected):
     before = file_states(Path("data"))
-    done = fanstyle.benchmark(
-        systems=["svm", "encoder1", "invariant"], settings={"encoder1.epochs": 2}, workers=1
-    )
-    assert (done.ran, done.standing, len(done.failed)) == (0, 6, 0)
+    done = fanstyle.benchmark(systems=["svm", "encoder1"], settings={"encoder1.epochs": 2}, workers=1)
+    assert (done.ran, done.standing, len(done.failed)) == (0, 4, 0)
     for form in "parquet", "pan", "manifest":
         assert fanstyle.export(form, format=form).instances == 2
     assert file_states(Path("data")) == before
     assert len(table("results")) == len(expected["tables"]["results"])
+
+
+def test_a_system_is_run_again_only_if_it_has_a_new_version(expected):
+    stored = {json.loads(path.read_text())["code"] for path in Path().glob("data/**/invariant-*/job.json")}
+    is_current = stored == {SYSTEMS["invariant"].version}
+    done = fanstyle.benchmark(systems="invariant", workers=1)
+    assert (done.ran, done.failed) == (0 if is_current else 4, ())  # with invariant-plain
 
 
 def test_clean_and_sample_redo_nothing_unless_the_rules_changed_and_delete_no_result(expected):
