@@ -63,7 +63,7 @@ class CopyFinder:
         )
         repeated = _joined(test for test in tests if _share_in(test, shared) >= NEAR_DUPLICATE_SHARE)
         is_copy[owners[np.isin(shared, repeated)]] = True
-        return {self._rows[place]["story"] for place in np.flatnonzero(is_copy)}
+        return {self._rows[place]["story"] for place in np.flatnonzero(is_copy).tolist()}
 
     def _places(self, shingles: NDArray[np.uint64]) -> NDArray[np.int64]:
         """Of every occurrence of the `shingles`, in order."""
@@ -74,7 +74,8 @@ class CopyFinder:
         )
         starts, ends = np.unique(starts[ends > starts]), np.unique(ends[ends > starts])
         lengths = ends - starts
-        return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+        shifts = np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
+        return np.asarray(shifts + np.arange(len(shifts)), np.int64)
 
 
 def are_near_duplicates(one: str, other: str) -> bool:

@@ -148,7 +148,8 @@ def _second_cells(cells: _Cells, first: Numbers, kind: Kind, rng: np.random.Gene
 
 def _another(places: Numbers, starts: Numbers, lengths: Numbers, rng: np.random.Generator) -> Numbers:
     """For each place, another in its stretch."""
-    return starts + (places - starts + rng.integers(1, lengths)) % lengths
+    offsets: Numbers = np.mod(places - starts + rng.integers(1, lengths), lengths, dtype=np.int64)
+    return starts + offsets
 
 
 def _distinct(pairs: Numbers) -> Numbers:

@@ -239,4 +239,4 @@ def _without_copies(pairs: Numbers, rows: dict[tuple[int, int], Row], trained: S
     """Neither text may repeat the other, or the training text."""
     texts = ([rows[place, chunk]["text"] for place, chunk in pair] for pair in pairs.tolist())
     is_copy = [are_near_duplicates(*pair) or any(map(trained.is_near_duplicate, pair)) for pair in texts]
-    return pairs[~np.array(is_copy, bool)]
+    return np.delete(pairs, np.flatnonzero(is_copy), axis=0)
