@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
+from scrapy.http import Response
+
 from fanstyle.core.errors import BadInputError, FanstyleError, SiteRefusedError, Skipped
 from fanstyle.core.progress import progress
 from fanstyle.core.storage.files import replacing, sole_writer
@@ -65,8 +67,8 @@ async def _download(
             bar.advance()
 
 
-def _read_book(book: Book, body: bytes) -> Stripped:
-    if is_page(body) or not body:
+def _read_book(book: Book, response: Response) -> Stripped:
+    if is_page(body := response.body) or not body:
         raise NoAnswerError(f"the mirror sent {'a web page' if body else 'nothing'} instead of the book")
     return strip_book(body, book)
 

@@ -3,12 +3,9 @@
 import logging
 import re
 from collections.abc import Awaitable, Callable
-from itertools import count
-from typing import Self, TypeVar
 from urllib.parse import urljoin
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.exceptions import (
     CannotResolveHostError,
     DownloadCancelledError,
@@ -17,19 +14,23 @@ from scrapy.exceptions import (
     ResponseDataLossError,
 )
 from scrapy.http import Response
-from scrapy.robotstxt import ProtegoRobotParser
 
 from fanstyle.core.errors import BadInputError, FanstyleError, SiteRefusedError
-from fanstyle.crawler.pages.errors import GoneError, shows_challenge
-from fanstyle.crawler.politeness.client import Client, Engines, Host
+from fanstyle.crawler.pages.errors import shows_challenge
+from fanstyle.crawler.politeness.client import Client, Engines
+from fanstyle.crawler.politeness.middlewares import VisitMiddleware
 from fanstyle.crawler.politeness.pace import Pace, retry_after
-from fanstyle.crawler.politeness.retries import LONGEST_PAUSE_SECONDS, REFUSALS, NoAnswerError, status_fault
-from fanstyle.crawler.politeness.robots_txt import required_delay, reserved_rights, rules_in
+from fanstyle.crawler.politeness.retries import (
+    LONGEST_PAUSE_SECONDS,
+    REFUSALS,
+    Host,
+    NoAnswerError,
+    status_fault,
+)
+from fanstyle.crawler.politeness.robots_txt import reserved_rights, rules_in
 from fanstyle.crawler.politeness.settings import BOT_NAME, DOWNLOADER_MIDDLEWARES
 
 log = logging.getLogger(__name__)
-
-Found = TypeVar("Found")
 
 OTHER_ROUTES = (
     "Name another mirror with `fanstyle download-classics FOLDER --mirror URL`, "
@@ -47,9 +48,7 @@ _GATE = re.compile(rb"<title[^<]*(?:captcha|not a (?:ro)?bot|are (?:a )?human|ac
 def visit_mirror(url: str, errand: Callable[["MirrorSpider"], Awaitable[None]]) -> None:
     """Read the mirror's robots.txt, and then run `errand`."""
     advice = f"What was downloaded is stored. {OTHER_ROUTES}"
-    visit = Host(
-        url, Pace(url, "mirror"), attempts=ATTEMPTS, failures=FAILURES_BEFORE_STOPPING, advice=advice
-    )
+    visit = Host(url, Pace(url, "mirror"), ATTEMPTS, FAILURES_BEFORE_STOPPING, advice)
     settings = {
         "DOWNLOADER_MIDDLEWARES": {**DOWNLOADER_MIDDLEWARES, f"{__name__}._MirrorMiddleware": 940},
         "DOWNLOAD_MAXSIZE": MAX_BYTES,
@@ -68,55 +67,34 @@ class MirrorSpider(Client):
 
     async def work(self) -> None:
         address = urljoin(self.visit.url, "/robots.txt")
-        try:
-            rules = await self.fetch(address, rules_in)
-        except GoneError:
-            rules = ""  # no file, no rules (RFC 9309)
-        except BadInputError as error:
-            raise SiteRefusedError(
-                f"{address} cannot be read: {error}. Without it nothing may be downloaded. {OTHER_ROUTES}"
-            ) from None
+        advice = f"Without it nothing may be downloaded. {OTHER_ROUTES}"
+        rules = await self.adopt_rules(address, lambda response: rules_in(response.body), advice)
         if signal := reserved_rights(rules):
             raise SiteRefusedError(f"{address} asks that no model be trained ({signal}). {OTHER_ROUTES}")
-        self.visit.robots = ProtegoRobotParser(rules.encode(), self)
-        self.visit.pace.require(required_delay(rules))
         await self.errand(self)
 
     def allows(self, url: str) -> bool:
         return self.visit.robots is not None and self.visit.robots.allowed(url, BOT_NAME)
 
-    async def fetch(self, url: str, read: Callable[[bytes], Found]) -> Found:
-        """What `read` makes of the answer. Temporary faults, its own included, are tried again."""
-        attempts = count(1)
-        while True:
-            with self.visit.retries.attempt(url, next(attempts)):
-                response = await self.download(url)
-                if response.status in REFUSALS:
-                    raise SiteRefusedError(
-                        f"{response.url} was refused with HTTP {response.status}. {OTHER_ROUTES}"
-                    )
-                if response.status != 200:
-                    raise status_fault(response.status, "mirror")
-                return read(response.body)
+    async def download(self, url: str, is_index: bool) -> Response:
+        response = await super().download(url, is_index)
+        if response.status in REFUSALS:
+            raise SiteRefusedError(f"{response.url} was refused with HTTP {response.status}. {OTHER_ROUTES}")
+        if response.status != 200:
+            raise status_fault(response.status, "mirror")
+        return response
 
 
-class _MirrorMiddleware:
+class _MirrorMiddleware(VisitMiddleware):
     """Stops at a challenge or a long pause, also within a chain of redirects."""
 
-    def __init__(self, visit: Host) -> None:
-        self._visit = visit
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(vars(crawler.spider)["visit"])
-
     def process_request(self, request: Request) -> None:
-        url, seconds = self._visit.url, self._visit.pace.seconds_to_wait()
+        url, seconds = self.visit.url, self.visit.pace.seconds_to_wait()
         if seconds > LONGEST_PAUSE_SECONDS:
             raise SiteRefusedError(
                 f"{url} asks for no request in the next {seconds / 3600:.1f} hours. {OTHER_ROUTES}"
             )
-        if seconds > max(_ANNOUNCED_WAIT, self._visit.pace.delay):
+        if seconds > max(_ANNOUNCED_WAIT, self.visit.pace.delay):
             log.warning("%s is busy, so the next request waits %.0f s.", url, seconds)
 
     def process_response(self, request: Request, response: Response) -> Response:
@@ -126,7 +104,7 @@ class _MirrorMiddleware:
                 f"{request.url} answered with a challenge: the mirror does not admit programs, and fanstyle "
                 f"does not pose as a browser. {OTHER_ROUTES}"
             )
-        self._visit.pace.pause(retry_after(response.headers.get("Retry-After")))
+        self.visit.pace.pause(retry_after(response.headers.get("Retry-After")))
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
@@ -134,5 +112,5 @@ class _MirrorMiddleware:
             raise BadInputError(f"it is larger than {MAX_BYTES >> 20} MiB, which no book is")
         if isinstance(exception, ResponseDataLossError):
             raise NoAnswerError("the answer was cut short")
-        if isinstance(exception, _UNREACHABLE) and self._visit.requests == 1:  # most likely offline
-            raise FanstyleError(f"{self._visit.url} cannot be reached ({exception}). {OTHER_ROUTES}")
+        if isinstance(exception, _UNREACHABLE) and self.visit.requests == 1:  # most likely offline
+            raise FanstyleError(f"{self.visit.url} cannot be reached ({exception}). {OTHER_ROUTES}")

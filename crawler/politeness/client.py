@@ -6,38 +6,27 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any
+from itertools import count
+from typing import Any, TypeVar
+from urllib.parse import urljoin
 
 from scrapy import Request, Spider
 from scrapy.crawler import AsyncCrawlerRunner
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
-from scrapy.robotstxt import RobotParser
+from scrapy.robotstxt import ProtegoRobotParser
 from scrapy.settings import Settings
 
-from fanstyle.core.errors import BadInputError, FanstyleError
+from fanstyle.core.errors import BadInputError, FanstyleError, SiteRefusedError
+from fanstyle.crawler.pages.errors import GoneError
 from fanstyle.crawler.politeness import settings as project_settings
-from fanstyle.crawler.politeness.pace import Pace
-from fanstyle.crawler.politeness.retries import DisallowedError, NoAnswerError, Retries
+from fanstyle.crawler.politeness.retries import DisallowedError, Host, NoAnswerError
+from fanstyle.crawler.politeness.robots_txt import required_delay
+
+Found = TypeVar("Found")
 
 IS_INDEX = "is_index"  # key of a request's meta: it queries an archive's index
-
-
-class Host:
-    """One visit to one server. The middlewares hold every request to its pace and its robots.txt."""
-
-    def __init__(self, url: str, pace: Pace, *, attempts: int, failures: int, advice: str) -> None:
-        self.url = url
-        self.pace = pace
-        self.retries = Retries(
-            server=url,
-            attempts=attempts,
-            pages_before_stopping=failures,
-            back_off=pace.back_off,
-            advice=advice,
-        )
-        self.robots: RobotParser | None = None
-        self.requests = 0
+_INDEX_PATIENCE = 5  # times that for a page: an archive's index can take minutes
 
 
 class Client(Spider, ABC):
@@ -55,8 +44,31 @@ class Client(Spider, ABC):
         for nothing in ():  # type: ignore[var-annotated]  # Scrapy wants a generator
             yield nothing
 
-    async def download(self, url: str, meta: dict[str, object] | None = None) -> Response:
-        """The answer after any redirects, whatever its status."""
+    async def fetch(self, address: str, read: Callable[[Response], Found], is_index: bool = False) -> Found:
+        """What `read` makes of the answer. Temporary faults, its own included, are tried again."""
+        attempts = count(1)
+        while True:
+            with self.visit.attempt(address, next(attempts)):
+                return read(await self.download(address, is_index))
+
+    async def adopt_rules(self, address: str, read: Callable[[Response], str], advice: str) -> str:
+        """Fetch robots.txt, and hold the visit to it from now on."""
+        self.visit.robots = None
+        try:
+            rules = await self.fetch(address, read)
+        except GoneError:
+            rules = ""  # no file, no rules (RFC 9309)
+        except BadInputError as error:
+            url = urljoin(self.visit.url, address)
+            raise SiteRefusedError(f"{url} cannot be read: {error}. {advice}") from None
+        self.visit.robots = ProtegoRobotParser(rules.encode(), self)
+        self.visit.pace.require(required_delay(rules))
+        return rules
+
+    async def download(self, url: str, is_index: bool) -> Response:
+        """The answer after any redirects, whatever its status. Each spider adds what it makes of that."""
+        timeout = self.settings.getfloat("DOWNLOAD_TIMEOUT") * (_INDEX_PATIENCE if is_index else 1)
+        meta = {IS_INDEX: is_index, "download_timeout": timeout}
         try:
             return await self.crawler.engine.download_async(Request(url, meta=meta))
         except IgnoreRequest as error:

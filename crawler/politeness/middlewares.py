@@ -11,7 +11,8 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
 
-from fanstyle.crawler.politeness.client import IS_INDEX, Host
+from fanstyle.crawler.politeness.client import IS_INDEX
+from fanstyle.crawler.politeness.retries import Host
 
 
 def _visit(crawler: Crawler) -> Host:
@@ -31,26 +32,27 @@ class RulesMiddleware(RobotsTxtMiddleware):
         return _visit(self.crawler).robots
 
 
-class PaceMiddleware:
-    def __init__(self, crawler: Crawler) -> None:
-        self.crawler = crawler
+class VisitMiddleware:
+    def __init__(self, visit: Host) -> None:
+        self.visit = visit
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        return cls(_visit(crawler))
 
+
+class PaceMiddleware(VisitMiddleware):
     async def process_request(self, request: Request) -> None:
-        visit = _visit(self.crawler)
-        await visit.pace.wait(is_index=request.meta.get(IS_INDEX, False))
-        visit.requests += 1
+        await self.visit.pace.wait(is_index=request.meta.get(IS_INDEX, False))
+        self.visit.requests += 1
 
     def process_response(self, request: Request, response: Response) -> Response:
-        _visit(self.crawler).pace.answered(is_index=request.meta.get(IS_INDEX, False))
+        self.visit.pace.answered(is_index=request.meta.get(IS_INDEX, False))
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         if not isinstance(exception, IgnoreRequest):
-            _visit(self.crawler).pace.answered(is_index=request.meta.get(IS_INDEX, False))
+            self.visit.pace.answered(is_index=request.meta.get(IS_INDEX, False))
 
 
 class FalseGzipMiddleware:

@@ -3,12 +3,15 @@
 Scrapy's own retries are off. They ignore Retry-After, and never see a fault that comes with HTTP 200.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from scrapy.robotstxt import RobotParser
+
 from fanstyle.core.errors import BadInputError, FanstyleError, SiteRefusedError
 from fanstyle.crawler.pages.errors import GoneError, TemporaryFaultError
+from fanstyle.crawler.politeness.pace import Pace
 
 REFUSALS = (401, 403, 451)
 LONGEST_PAUSE_SECONDS = 3600
@@ -42,15 +45,17 @@ def status_fault(status: int, server: str) -> BadInputError:
     return NoAnswerError(cause) if status == 408 or status >= 500 else BadInputError(cause)
 
 
-@dataclass(kw_only=True)
-class Retries:
-    """The patience of one visit to one server."""
+@dataclass(eq=False)
+class Host:
+    """One visit to one server. The middlewares hold every request to its pace and its robots.txt."""
 
-    server: str
+    url: str
+    pace: Pace
     attempts: int  # for each page
-    pages_before_stopping: int  # in a row, without an answer
-    back_off: Callable[[int], None]  # delays the next request, after so many failures
-    advice: str  # ends the message when the visit stops
+    most_failures: int  # pages in a row without an answer, at which the visit stops
+    advice: str  # ends the message when it stops
+    robots: RobotParser | None = None
+    requests: int = 0
     failed_before: list[str] = field(default_factory=list)
     failures_in_a_row: int = 0
 
@@ -63,14 +68,14 @@ class Retries:
             if number >= self.attempts:
                 self._give_up(address, fault)
                 raise
-            self.back_off(number)
+            self.pace.back_off(number)
         else:
             self.failures_in_a_row = 0
 
     def is_one_too_many(self) -> bool:
         """Count a page that failed."""
         self.failures_in_a_row += 1
-        return self.failures_in_a_row >= self.pages_before_stopping
+        return self.failures_in_a_row >= self.most_failures
 
     def _give_up(self, address: str, fault: TemporaryFaultError) -> None:
         if isinstance(fault, ThrottledError):
@@ -82,6 +87,6 @@ class Retries:
             self.failed_before.append(address)
             if self.is_one_too_many():
                 raise SiteDownError(
-                    f"{self.server} seems to be down: at {address}, {fault}. The same command goes on from "
+                    f"{self.url} seems to be down: at {address}, {fault}. The same command goes on from "
                     f"there. {self.advice}"
                 )

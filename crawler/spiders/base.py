@@ -1,9 +1,9 @@
 """The base of the site's spiders: whole pages, patient retries, and a full stop at a refusal."""
 
+import logging
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
 from typing import TypeVar
 from urllib.parse import urljoin
 
@@ -13,20 +13,18 @@ from fanstyle.core.errors import BadInputError, FanstyleError, SiteRefusedError,
 from fanstyle.crawler.pages import Page, read_page
 from fanstyle.crawler.pages.errors import GoneError, TemporaryFaultError, shows_challenge
 from fanstyle.crawler.pages.markup import UnrecognisedPageError
-from fanstyle.crawler.politeness.client import IS_INDEX, Client
+from fanstyle.crawler.politeness.client import Client
 from fanstyle.crawler.politeness.pace import retry_after
-from fanstyle.crawler.politeness.retries import (
-    LONGEST_PAUSE_SECONDS,
-    REFUSALS,
-    DisallowedError,
-    status_fault,
-)
+from fanstyle.crawler.politeness.retries import LONGEST_PAUSE_SECONDS, REFUSALS, DisallowedError, status_fault
+from fanstyle.crawler.politeness.robots_txt import reserved_rights, rules_in
 from fanstyle.crawler.spiders.state import OTHER_ROUTES, Visit
 
-Found = TypeVar("Found")
+log = logging.getLogger(__name__)
+
 Kind = TypeVar("Kind", bound=Page)
 
-_INDEX_PATIENCE = 5  # times that for a page: an archive's index can take minutes
+_SURPRISING_DELAY = 30
+_RULES_LAST_SECONDS = 23 * 3600  # RFC 9309 allows 24 hours, and a request may yet wait for one
 
 
 class CutShortError(TemporaryFaultError):
@@ -35,19 +33,6 @@ class CutShortError(TemporaryFaultError):
 
 class PoliteSpider(Client):
     visit: Visit
-    read_rules: Callable[["PoliteSpider"], Awaitable[None]]
-
-    async def fetch(
-        self, address: str, read: Callable[[Response], Found], *, is_index: bool = False
-    ) -> Found:
-        """What `read` makes of the answer. Temporary faults, its own included, are tried again."""
-        self.visit.commit_if_due()
-        attempts = count(1)
-        while True:
-            if self.visit.robots and time.time() >= self.visit.robots_expire:
-                await self.read_rules(self)
-            with self.visit.retries.attempt(address, next(attempts)):
-                return read(await self._download(urljoin(self.visit.order.base_url, address), is_index))
 
     async def fetch_page(self, address: str, kind: type[Kind]) -> Kind:
         return await self.fetch(address, lambda response: self.page_in(response, kind))
@@ -79,13 +64,36 @@ class PoliteSpider(Client):
     def refusal(self, response: Response) -> FanstyleError:
         return SiteRefusedError(f"{response.url} was refused with HTTP {response.status}. {OTHER_ROUTES}")
 
-    async def _download(self, url: str, is_index: bool) -> Response:
-        timeout = self.settings.getfloat("DOWNLOAD_TIMEOUT") * (_INDEX_PATIENCE if is_index else 1)
-        response = await self.download(url, {IS_INDEX: is_index, "download_timeout": timeout})
+    async def read_rules(self) -> None:
+        visit, order = self.visit, self.visit.order
+        advice = "Without it nothing may be crawled. Check the address and your connection, and try again."
+        rules = await self.adopt_rules("/robots.txt", _rules_of, advice)
+        visit.robots_expire = time.time() + _RULES_LAST_SECONDS
+        visit.record_pace()
+        delay, signal = visit.pace.delay, reserved_rights(rules)
+        if order.delay is not None and order.delay < delay:
+            log.warning("The site requires %g s between requests, so --delay is raised to that.", delay)
+        if delay > _SURPRISING_DELAY:
+            log.warning("Requests will be %g s apart.", delay)
+        if order.basis:
+            visit.record_basis(signal)
+        elif signal:
+            raise SiteRefusedError(
+                f"{order.base_url}/robots.txt reserves the rights to train models on the site's text:\n"
+                f"    {signal}\n"
+                "If you have a legal basis, such as a research exception or the site's permission, state it "
+                "with --basis TEXT (BASIS= with make). The workspace records it."
+            )
+
+    async def download(self, url: str, is_index: bool) -> Response:
+        self.visit.commit_if_due()
+        if self.visit.robots and time.time() >= self.visit.robots_expire:
+            await self.read_rules()
+        response = await super().download(urljoin(self.visit.url, url), is_index)
         if pause := retry_after(response.headers.get("Retry-After")):
             self.visit.pace.pause(pause)
             self.visit.record_pace()
-            refuse_long_pause(self.visit)
+            _refuse_long_pause(self.visit)
         if response.status != 200:
             self._raise_status(response)
         return response
@@ -99,6 +107,22 @@ class PoliteSpider(Client):
             self.visit.record_pace()
         raise_if_challenge(response)
         raise self.refusal(response) if status in REFUSALS else status_fault(status, "site")
+
+
+class RobotsSpider(PoliteSpider):
+    """Reads robots.txt before anything else is asked for. The others read it again each day."""
+
+    name = "robots"
+
+    async def work(self) -> None:
+        _refuse_long_pause(self.visit)
+        self.visit.record_pace()
+        await self.read_rules()
+
+
+def _rules_of(response: Response) -> str:
+    raise_if_challenge(response)
+    return rules_in(response.body)
 
 
 def whole(response: Response) -> Response:
@@ -118,7 +142,7 @@ def raise_if_challenge(response: Response) -> None:
         )
 
 
-def refuse_long_pause(visit: Visit) -> None:
+def _refuse_long_pause(visit: Visit) -> None:
     if (seconds := visit.pace.seconds_to_wait()) > max(LONGEST_PAUSE_SECONDS, visit.pace.delay):
         raise SiteRefusedError(
             f"{visit.order.base_url} asks for a pause of {seconds / 3600:.1f} hours. {OTHER_ROUTES}"

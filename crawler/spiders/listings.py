@@ -68,7 +68,8 @@ class DirectorySpider(PoliteSpider):
             for path in _DIRECTORIES:
                 with self.noting_failure(path):
                     try:
-                        self.visit.listing_paths += map(_listing_path, (await self.directory(path)).names)
+                        directory = await self.fetch_page(path, Directory)
+                        self.visit.listing_paths += map(_listing_path, directory.names)
                     except GoneError as error:
                         absent.append(Skipped(path, str(error)))
                 bar.advance()
@@ -77,9 +78,6 @@ class DirectorySpider(PoliteSpider):
             self.visit.tally.missing += absent
         elif absent:
             log.warning("These directories do not exist there: %s", " ".join(one.place for one in absent))
-
-    async def directory(self, path: str) -> Directory:
-        return await self.fetch_page(path, Directory)
 
 
 def _listing_path(entry: str) -> str:
@@ -97,9 +95,6 @@ class ProfileSpider(PoliteSpider):
             for path in (f"/u/{author}/" for author in authors):
                 if path not in visit.cursors and not visit.has_enough:
                     with self.noting_failure(path):
-                        visit.note((await self.profile(path)).stories, path)
+                        visit.note((await self.fetch_page(path, Listing)).stories, path)
                         visit.cursors[path] = {"next": None}
                 bar.advance()
-
-    async def profile(self, path: str) -> Listing:
-        return await self.fetch_page(path, Listing)

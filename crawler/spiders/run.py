@@ -8,7 +8,6 @@ from fanstyle.core.storage.workspace import Workspace
 from fanstyle.crawler.politeness.client import Engines
 from fanstyle.crawler.politeness.settings import USER_AGENT
 from fanstyle.crawler.spiders.options import Order
-from fanstyle.crawler.spiders.robots import read_rules
 from fanstyle.crawler.spiders.state import Visit
 from fanstyle.crawler.storage.store import StoryStore
 
@@ -43,7 +42,7 @@ def run_crawl(order: Order, workspace: Workspace) -> Crawled:
     with StoryStore(workspace) as store:
         visit = Visit(order, workspace, store)
         try:
-            Engines(_settings(order), visit=visit, read_rules=read_rules).run(_spider_names(order))
+            Engines(_settings(order), visit=visit).run(_spider_names(order))
         except BaseException:
             visit.commit()
             raise
@@ -51,9 +50,7 @@ def run_crawl(order: Order, workspace: Workspace) -> Crawled:
     tally = visit.tally
     if tally.refused and not (tally.stored or tally.chapters or any(visit.wanted.values())):
         raise SiteRefusedError(f"Nothing could be fetched. {tally.refused[0]}.")
-    expected = (
-        len(visit.wanted) if order.listings_only else min(len(visit.wanted), order.limit or len(visit.wanted))
-    )
+    expected = len(visit.wanted if order.listings_only else list(visit.wanted)[: order.limit])
     return Crawled(
         expected, tally.stored, tally.chapters, visit.requests, tuple(tally.missing), tuple(tally.refused)
     )

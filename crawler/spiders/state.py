@@ -13,8 +13,8 @@ from fanstyle.core.storage.shards import LISTING_SHARDS, UNRECOGNISED_PAGES, raw
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.crawler.pages.links import FANDOM, fandom_address
 from fanstyle.crawler.pages.listing import ListedStory
-from fanstyle.crawler.politeness.client import Host
 from fanstyle.crawler.politeness.pace import Pace
+from fanstyle.crawler.politeness.retries import Host
 from fanstyle.crawler.spiders.options import Order
 from fanstyle.crawler.storage.store import StoryStore, write_listings
 
@@ -40,9 +40,7 @@ class Tally:
 class Visit(Host):
     def __init__(self, order: Order, workspace: Workspace, store: StoryStore) -> None:
         pace = Pace(order.base_url, order.source, order.delay)
-        super().__init__(
-            order.base_url, pace, attempts=ATTEMPTS, failures=FAILURES_BEFORE_STOPPING, advice=OTHER_ROUTES
-        )
+        super().__init__(order.base_url, pace, ATTEMPTS, FAILURES_BEFORE_STOPPING, OTHER_ROUTES)
         self.order = order
         self.workspace = workspace
         self.store = store
@@ -65,7 +63,7 @@ class Visit(Host):
             self.pace.pause(max(last["delay"], last["not_before"] - time.time()))
         walk = state.get("unfinished_crawls", {}).get(self._targets, {})
         self.cursors: dict[str, Row] = walk.get("cursors", {})  # by path: how far each listing has been read
-        self.retries.failed_before = walk.get("failed", [])
+        self.failed_before = walk.get("failed", [])
         self._listing_shards: list[str] = walk.get("shards", [])
         for name in self._listing_shards:
             for row in read_rows(self.workspace.raw / LISTING_SHARDS / name):
@@ -133,9 +131,9 @@ class Visit(Host):
         unfinished[self._targets] = {
             "cursors": self.cursors,
             "shards": self._listing_shards,
-            "failed": self.retries.failed_before,
+            "failed": self.failed_before,
         }
-        if is_finished or not (self.cursors or self.retries.failed_before):
+        if is_finished or not (self.cursors or self.failed_before):
             del unfinished[self._targets]
         self.workspace.record(unfinished_crawls=unfinished)
         self._committed_at = time.monotonic()

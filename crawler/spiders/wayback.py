@@ -16,16 +16,10 @@ from fanstyle.core.progress import Progress
 from fanstyle.core.records.stories import OWN_SOURCES, Story
 from fanstyle.crawler.pages import links, read_page
 from fanstyle.crawler.pages.errors import GoneError, TemporaryFaultError
-from fanstyle.crawler.pages.listing import Directory, ListedStory, Listing
+from fanstyle.crawler.pages.listing import ListedStory, Listing
 from fanstyle.crawler.pages.markup import UnrecognisedPageError
 from fanstyle.crawler.politeness.retries import DisallowedError, NoAnswerError
-from fanstyle.crawler.spiders.base import (
-    CutShortError,
-    Kind,
-    PoliteSpider,
-    raise_if_challenge,
-    whole,
-)
+from fanstyle.crawler.spiders.base import CutShortError, Kind, PoliteSpider, raise_if_challenge, whole
 from fanstyle.crawler.spiders.chapter_counts import UNLISTED, ListedCount, as_listed
 from fanstyle.crawler.spiders.chapters import ChapterSpider, incomplete
 from fanstyle.crawler.spiders.listings import DirectorySpider, ListingSpider, ProfileSpider
@@ -49,7 +43,7 @@ class Capture:
 class ArchiveSpider(PoliteSpider):
     def refusal(self, response: Response) -> FanstyleError:
         """The archive excludes single addresses, so only several in a row refuse the crawler itself."""
-        if not self.visit.retries.is_one_too_many():
+        if not self.visit.is_one_too_many():
             return DisallowedError(f"the archive refuses it with HTTP {response.status}")
         return SiteRefusedError(
             f"{self.visit.order.base_url} refused {FAILURES_BEFORE_STOPPING} requests in a row with HTTP "
@@ -110,7 +104,7 @@ class ArchiveSpider(PoliteSpider):
                 raise
             except BadInputError as fault:
                 faults[type(fault)] += 1
-                if faults[type(fault)] >= _answers_to_believe(fault, response, self.visit.retries.attempts):
+                if faults[type(fault)] >= _answers_to_believe(fault, response, self.visit.attempts):
                     if response is not None and isinstance(fault, UnrecognisedPageError):
                         kept = self.visit.keep_page(response.body)
                         raise GoneError(f"{fault}; it is kept as {kept}") from None
@@ -121,16 +115,16 @@ class ArchiveSpider(PoliteSpider):
 class WaybackDirectorySpider(ArchiveSpider, DirectorySpider):
     name = "wayback-directories"
 
-    async def directory(self, path: str) -> Directory:
-        return (await self.newest_usable(await self.captures(path, "exact"), Directory))[0]
+    async def fetch_page(self, address: str, kind: type[Kind]) -> Kind:
+        return (await self.newest_usable(await self.captures(address, "exact"), kind))[0]
 
 
 class WaybackProfileSpider(ArchiveSpider, ProfileSpider):
     name = "wayback-profiles"
 
-    async def profile(self, path: str) -> Listing:
-        captures = [one for one in await self.captures(path) if path in f"{one.original}/"]
-        return (await self.newest_usable(captures, Listing))[0]
+    async def fetch_page(self, address: str, kind: type[Kind]) -> Kind:
+        captures = [one for one in await self.captures(address) if address in f"{one.original}/"]
+        return (await self.newest_usable(captures, kind))[0]
 
 
 class WaybackListingSpider(ArchiveSpider, ListingSpider):
@@ -203,20 +197,16 @@ class WaybackChapterSpider(ArchiveSpider, ChapterSpider):
 
 def _answers_to_believe(fault: BadInputError, response: Response | None, attempts: int) -> int:
     """A capture never changes, and the archive marks its replays. An unmarked fault may be the archive's."""
-    if (
-        response is not None
-        and "Memento-Datetime" in response.headers
-        and not isinstance(fault, CutShortError)
-    ):
+    is_replay = response is not None and "Memento-Datetime" in response.headers
+    if is_replay and not isinstance(fault, CutShortError):
         return 1
     return attempts if isinstance(fault, TemporaryFaultError) else 2
 
 
 def _worth_fetching(captures: list[Capture], story: Story | None, number: int) -> list[Capture]:
     """Those that are newer than the stored chapter; none if that came from the site itself."""
-    stored = (
-        next((chapter for chapter in story.chapters if chapter.chapter == number), None) if story else None
-    )
+    chapters = story.chapters if story else ()
+    stored = next((chapter for chapter in chapters if chapter.chapter == number), None)
     if stored and stored.source == "crawl":
         return []
     return [one for one in captures if not (stored and stored.captured and one.time <= stored.captured)]
