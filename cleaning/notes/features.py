@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, reduce
-from importlib.resources import files
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fanstyle.cleaning.typography import plain_punctuation
 from fanstyle.cleaning.word_hashes import Floats, Hashes, Mask, Positions, Words, mix
+from fanstyle.core.delimited import shipped_rows
 from fanstyle.core.text.shingles import ODD_MULTIPLIER, rolling_hashes
 
 BUCKET_BITS = 16
@@ -170,9 +170,7 @@ def _buckets(hashes: Hashes) -> Positions:
 @cache
 def _cue_table() -> tuple[list[str], Hashes, Positions, NDArray[np.uint8]]:
     """The kinds of cue; their phrases' sorted hashes and kinds; and the longest that each token may open."""
-    rows = [
-        line.split("\t") for line in (files(__package__) / "cues.tsv").read_text("utf-8").splitlines()[1:]
-    ]
+    rows = shipped_rows(__package__, "cues.tsv")
     names = list(dict.fromkeys(name for name, _ in rows))
     kinds, may_open = {}, np.zeros(1 << _CUE_TABLE_BITS, np.uint8)
     for name, phrases in rows:

@@ -6,9 +6,9 @@ import string
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from importlib.resources import files
 
 from fanstyle.cleaning.training.labelled import LEAKING_LABELS, LabelledChapter
+from fanstyle.core.delimited import shipped_rows
 
 _SEPARATOR = "* * *"
 _BODY_PARAGRAPHS = 45
@@ -33,9 +33,7 @@ class Passage:
 
 
 def invented_passages() -> list[Passage]:
-    rows = (
-        line.split("\t") for line in (files(__package__) / "invented.tsv").read_text("utf-8").splitlines()[1:]
-    )
+    rows = shipped_rows(__package__, "invented.tsv")
     return [Passage(place, language, tuple(text.split(" ¶ "))) for place, language, text in rows]
 
 

@@ -1,10 +1,9 @@
 """Which books make up the corpus, and how to know where the text of each begins and ends."""
 
-import csv
 import re
 from dataclasses import dataclass
-from importlib.resources import files
 
+from fanstyle.core.delimited import shipped_rows
 from fanstyle.core.digests import digest
 
 _TELLING_WORDS = 8
@@ -21,11 +20,8 @@ class Book:
 
 
 def read_catalogue() -> tuple[Book, ...]:
-    lines = files(__package__).joinpath("catalogue.tsv").read_text(encoding="utf-8").splitlines()
-    return tuple(
-        Book(row["path"], int(row["gutenberg_id"]), int(row["words"]), row["first"], row["last"])
-        for row in csv.DictReader(lines, delimiter="\t")
-    )
+    rows = shipped_rows(__package__, "catalogue.tsv")
+    return tuple(Book(path, int(number), int(words), *edges) for path, number, words, *edges in rows)
 
 
 def fingerprint(paragraph: str) -> str:

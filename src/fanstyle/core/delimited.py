@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from importlib.resources import files
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO
@@ -184,6 +185,11 @@ def read_small_table(path: Path, fields: Sequence[Field]) -> Iterator[tuple[int,
         if empty := [field.name for field in fields if field.required and not cells[field.name]]:
             raise FanstyleError(f"{path}, line {record.line}: its {empty[0]} is empty.")
         yield record.line, cells
+
+
+def shipped_rows(package: str, name: str) -> list[list[str]]:
+    """The cells below the header of a TSV file that comes with fanstyle."""
+    return [line.split("\t") for line in (files(package) / name).read_text("utf-8").splitlines()[1:]]
 
 
 def inert(value: object) -> object:

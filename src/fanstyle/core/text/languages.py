@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
-from importlib.resources import files
+
+from fanstyle.core.delimited import shipped_rows
 
 _SAME = {"fil": "tl", "nb": "no", "nn": "no", "cmn": "zh", "yue": "zh"}  # as the sites and langdetect have it
 _NAMED_IN = ("en", "de", "es", "fr", "id", "it", "ja", "nl", "pl", "pt", "ru", "zh")
@@ -30,8 +31,7 @@ def language_code(name: str) -> str:
 @cache
 def _listed() -> dict[str, str]:
     """The names that the sites use, also as AO3Scraper transliterates them."""
-    lines = files("fanstyle.core.text").joinpath("languages.tsv").read_text("utf-8").splitlines()[1:]
-    rows = (line.split("\t") for line in lines)
+    rows = shipped_rows(__package__, "languages.tsv")
     return {_folded(name): code for code, names in rows for name in (code, *names.split("|"))}
 
 
@@ -39,9 +39,8 @@ def _by_tag(tag: str) -> str | None:
     import langcodes
 
     # In a table, NA is a missing value and not Nauruan.
-    return (
-        _code(langcodes.Language.get(tag).language) if tag != "na" and langcodes.tag_is_valid(tag) else None
-    )
+    is_language = tag != "na" and langcodes.tag_is_valid(tag)
+    return _code(langcodes.Language.get(tag).language) if is_language else None
 
 
 def _by_name(name: str) -> str | None:
