@@ -7,15 +7,7 @@ from datetime import datetime
 from fanstyle.core.records.stories import FICTIONPRESS
 from fanstyle.crawler.pages import links
 from fanstyle.crawler.pages.errors import TemporaryFaultError
-from fanstyle.crawler.pages.markup import (
-    Document,
-    Element,
-    UnrecognisedPageError,
-    first,
-    has_class,
-    label,
-    squeezed,
-)
+from fanstyle.crawler.pages.markup import Document, Element, UnrecognisedPageError, has_class, label, squeezed
 from fanstyle.crawler.pages.metadata import is_crossover_shelf, line_of, parse_details
 
 # On a profile the favourites are other people's stories.
@@ -54,7 +46,7 @@ def read_listing(document: Document) -> Listing | None:
     rows = document.root.xpath(_ROWS)
     if not rows and not _is_empty_listing(document):
         return None
-    if rows and not document.is_closed and first(rows[-1], "following::*[1]") is None:
+    if rows and document.is_cut_off_in(rows[-1]):
         raise TemporaryFaultError("it is cut off in the middle of the listing")
     next_page = document.first(_NEXT)
     numbers = _PAGE_NUMBER.findall(" ".join(document.root.xpath("//center/a/@href")))
@@ -77,10 +69,10 @@ def _read_row(row: Element, document: Document, series: str) -> ListedStory:
     story = links.STORY.search(row.xpath(f"string(.//a[{has_class('stitle')}]/@href)"))
     # A profile's own rows name no author.
     author = links.AUTHOR.search(row.xpath("string(a[contains(@href, '/u/')]/@href)") or _owner(document))
-    line = first(row, f".//div[{has_class('z-padtop2')}]")
-    if not story or not author or line is None:
+    lines = row.xpath(f".//div[{has_class('z-padtop2')}]")
+    if not story or not author or not lines:
         raise UnrecognisedPageError("a row of the listing lacks its story, its author or its details")
-    details = parse_details(line_of(line))
+    details = parse_details(line_of(lines[0]))
     if details.prefix:
         fandom = details.prefix.removeprefix("Crossover - ")
         is_crossover = fandom != details.prefix

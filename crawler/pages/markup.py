@@ -41,6 +41,9 @@ class Document:
     def by_id(self, name: str) -> Element | None:
         return self.first(f"id('{name}')")
 
+    def is_cut_off_in(self, element: Element) -> bool:
+        return not self.is_closed and first(element, "following::*[1]") is None
+
     @property
     def canonical_address(self) -> str:
         return str(self.root.xpath("string(//link[@rel='canonical']/@href)"))
@@ -78,9 +81,9 @@ def squeezed(text: str | None) -> str:
     return " ".join((text or "").split())
 
 
-def label(element: Element) -> str:
-    """The text of an element, on one line."""
-    return squeezed("".join(element.itertext()))
+def label(element: Element | None) -> str:
+    """The text of an element, on one line. One that was not found has none."""
+    return "" if element is None else squeezed("".join(element.itertext()))
 
 
 def before_text(container: Element) -> list[Element]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from fanstyle.core.errors import BadInputError
 from fanstyle.core.records.stories import FICTIONPRESS, Chapter, Story
-from fanstyle.crawler.pages import links
+from fanstyle.crawler.pages import links, metadata
 from fanstyle.crawler.pages.errors import TemporaryFaultError
 from fanstyle.crawler.pages.markup import (
     Document,
@@ -19,14 +19,6 @@ from fanstyle.crawler.pages.markup import (
     paragraphs,
     squeezed,
 )
-from fanstyle.crawler.pages.metadata import (
-    MAX_CHAPTERS,
-    Details,
-    exact_count,
-    is_crossover_shelf,
-    line_of,
-    parse_details,
-)
 
 _RATING_LINK = "(//a[contains(@href, 'fictionratings.com')])[1]"
 _SHARE_BUTTON = f"div[{has_class('a2a_kit')}]"  # the AddToAny widget is no part of the text
@@ -37,14 +29,12 @@ _MOBILE_PAGER = re.compile(r"Ch ([0-9]{1,5}) of ([0-9]{1,5})")
 def read_story(document: Document, source: str) -> Story | None:
     """The story with the one chapter that the page shows, or None if this is no story's page."""
     if (container := document.by_id("storycontent")) is not None:
-        page: _DesktopPage = _MobilePage(document, container)
-    elif (container := document.by_id("storytext")) is not None:
-        page = _DesktopPage(document, container)
-    elif document.by_id("profile_top") is not None:
+        return _MobilePage(document, container).story(source)
+    if (container := document.by_id("storytext")) is not None:
+        return _DesktopPage(document, container).story(source)
+    if document.by_id("profile_top") is not None:
         raise BadInputError("it has a story's title and details, but no text")
-    else:
-        return None
-    return page.story(source)
+    return None
 
 
 class _DesktopPage:
@@ -55,7 +45,7 @@ class _DesktopPage:
         self.container = container
 
     def story(self, source: str) -> Story:
-        if not self.document.is_closed and first(self.container, "following::*[1]") is None:
+        if self.document.is_cut_off_in(self.container):
             raise TemporaryFaultError("it is cut off in the middle of the story")
         details = self.details()
         for button in self.container.xpath(_SHARE_BUTTON):
@@ -79,24 +69,24 @@ class _DesktopPage:
             fandom=label(fandom),
             fandom_address=links.fandom_address(fandom.get("href")),
             is_crossover=bool(links.CROSSOVER.search(fandom.get("href")))
-            or is_crossover_shelf(label(fandom)),
+            or metadata.is_crossover_shelf(label(fandom)),
             chapters=(Chapter(number, text, source, title, rules),),
             **fields,
         )
 
-    def details(self) -> Details:
+    def details(self) -> metadata.Details:
         rating = self.document.first(_RATING_LINK)
         if rating is None:
             raise UnrecognisedPageError("it has a story's text, but no line of details")
-        line = line_of(rating) + self.line_after(rating)
-        return parse_details(line if "Rated:" in line_of(rating) else f"Rated: {line}")
+        line = metadata.line_of(rating) + self.line_after(rating)
+        return metadata.parse_details(line if "Rated:" in metadata.line_of(rating) else f"Rated: {line}")
 
     def line_after(self, start: Element) -> str:
         line: str = start.tail or ""
         for sibling in start.itersiblings():
             if sibling.tag in _END_OF_LINE:
                 break
-            line += line_of(sibling) + (sibling.tail or "")
+            line += metadata.line_of(sibling) + (sibling.tail or "")
         return line
 
     def link_above_text(self, what: str, *patterns: re.Pattern[str]) -> Element:
@@ -130,7 +120,7 @@ class _DesktopPage:
         options = list(menu.iter("option"))
         for option in options:
             if option.get("selected") is not None and (
-                number := exact_count(option.get("value"), MAX_CHAPTERS)
+                number := metadata.exact_count(option.get("value"), metadata.MAX_CHAPTERS)
             ):
                 return number, squeezed(option.text).removeprefix(f"{number}.").strip() or None, len(options)
         raise UnrecognisedPageError("its menu of chapters does not say which one this is")
@@ -138,7 +128,7 @@ class _DesktopPage:
     def scripted_words(self) -> int | None:
         script = self.document.first("//script[contains(., 'var words')]")
         found = re.search(r"var words = ([0-9]+);", script.text) if script is not None else None
-        return exact_count(found[1]) if found else None
+        return metadata.exact_count(found[1]) if found else None
 
     def canonical_id(self) -> str:
         if found := links.STORY.search(self.document.canonical_address):
@@ -147,9 +137,9 @@ class _DesktopPage:
 
 
 class _MobilePage(_DesktopPage):
-    def details(self) -> Details:
+    def details(self) -> metadata.Details:
         line = self.line_after(self.fandom_link())
-        details = parse_details(re.sub(r"(?<!,)\s+Updated:", ", Updated:", line), ", ")
+        details = metadata.parse_details(re.sub(r"(?<!,)\s+Updated:", ", Updated:", line), ", ")
         return replace(details, fields=details.fields | {"is_complete": None})  # the line does not say
 
     def title(self, fandom_link: Element) -> str | None:

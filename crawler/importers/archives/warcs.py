@@ -117,16 +117,14 @@ def _date(record: WarcRecord) -> datetime:
 def _body(record: WarcRecord) -> bytes:
     """Unpacked only until it is longer than `MAX_PAGE_BYTES`."""
     packing = _header(record, "Content-Encoding")
-    if packing in ("br", "zstd"):  # warcio hands these over packed
-        is_chunked = _header(record, "Transfer-Encoding") == "chunked"
-        stream = ChunkedDataReader(record.raw_stream) if is_chunked else record.raw_stream
-        try:
-            body = (_from_brotli if packing == "br" else _from_zstd)(stream.read(MAX_PAGE_BYTES + 1))
-        except (brotli.error, zstd.ZstdError, EOFError):
-            raise BadInputError(f"its body, packed as {packing}, is damaged or cut short") from None
-    else:
-        body = record.content_stream().read(MAX_PAGE_BYTES + 1)
-    return body
+    if packing not in ("br", "zstd"):  # warcio hands only these over packed
+        return bytes(record.content_stream().read(MAX_PAGE_BYTES + 1))
+    is_chunked = _header(record, "Transfer-Encoding") == "chunked"
+    stream = ChunkedDataReader(record.raw_stream) if is_chunked else record.raw_stream
+    try:
+        return (_from_brotli if packing == "br" else _from_zstd)(stream.read(MAX_PAGE_BYTES + 1))
+    except (brotli.error, zstd.ZstdError, EOFError):
+        raise BadInputError(f"its body, packed as {packing}, is damaged or cut short") from None
 
 
 def _header(record: WarcRecord, name: str) -> str:

@@ -13,7 +13,8 @@ from fanstyle.core.errors import BadInputError
 
 # APPNOTE.TXT, sections 4.3.7 to 4.3.16, with the fields that are not needed skipped.
 _LOCAL_HEADER = struct.Struct("<4s22xHH")
-_ENTRY = struct.Struct("<4s4xHH4xIIIHHH4xII")
+_ENTRY_CONTENT = struct.Struct("<4s4xHH4xIII")
+_ENTRY_PLACE = struct.Struct("<HHH4xII")
 _END = struct.Struct("<12xII2x")
 _END_64 = struct.Struct("<4s36xQQ20x")  # with its locator
 _LONGEST_COMMENT = 2**16
@@ -27,19 +28,8 @@ def entries(stream: IO[bytes]) -> Iterator[zipfile.ZipInfo]:
     position, end, shift = _index_span(stream)
     while position < end:
         stream.seek(position)
-        (
-            mark,
-            flags,
-            method,
-            crc,
-            packed,
-            size,
-            name_length,
-            extra_length,
-            comment_length,
-            attributes,
-            offset,
-        ) = _unpack(_ENTRY, stream)
+        mark, flags, method, crc, packed, size = _unpack(_ENTRY_CONTENT, stream)
+        name_length, extra_length, comment_length, attributes, offset = _unpack(_ENTRY_PLACE, stream)
         if mark != b"PK\x01\x02":
             raise zipfile.BadZipFile("its index is broken")
         name, extra = stream.read(name_length), dict(_extra_fields(stream.read(extra_length)))
@@ -47,7 +37,7 @@ def entries(stream: IO[bytes]) -> Iterator[zipfile.ZipInfo]:
         size, packed, offset = _widened([size, packed, offset], extra.get(_ZIP64_FIELD, b""))
         entry.flag_bits, entry.compress_type, entry.CRC, entry.external_attr = flags, method, crc, attributes
         entry.file_size, entry.compress_size, entry.header_offset = size, packed, offset + shift
-        position += _ENTRY.size + name_length + extra_length + comment_length
+        position += _ENTRY_CONTENT.size + _ENTRY_PLACE.size + name_length + extra_length + comment_length
         yield entry
 
 

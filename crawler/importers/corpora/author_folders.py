@@ -10,7 +10,6 @@ from fanstyle.crawler.classics.gutenberg import read_blocks
 from fanstyle.crawler.importers.corpora.layouts import label_of
 from fanstyle.crawler.importers.corpora.plain_text import paragraph_lines
 from fanstyle.crawler.importers.inputs import MAX_TEXT_BYTES, Finds, Found, InputFile, Label
-from fanstyle.crawler.pages.errors import TemporaryFaultError
 
 _MAX_ATTRIBUTED_BYTES = 200 * 2**20  # only passages of it are kept
 _OTHER_FORMATS = ("%pdf-", "{\\rtf", "<?xml")
@@ -51,6 +50,6 @@ def _paragraphs(text: str, file: InputFile) -> list[str]:
         return paragraph_lines(text)
     text = unicodedata.normalize("NFC", text)
     if "PROJECT GUTENBERG E" in text[:10_000]:  # its licence is the same in every author's books
-        with suppress(BadInputError, TemporaryFaultError):
+        with suppress(BadInputError):
             return [block.text for block in read_blocks(text)]
     return paragraph_lines(text)

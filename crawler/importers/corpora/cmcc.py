@@ -1,11 +1,13 @@
 """The CMCC corpus (Goldstein-Stewart et al. 2008): `Blogs/Correlated/S1B1I3.txt`, in Windows-1252."""
 
 import re
+from dataclasses import replace
 
 from fanstyle.core.decoding import decode
 from fanstyle.core.errors import BadInputError
-from fanstyle.core.records.stories import Chapter, Story, named_author
-from fanstyle.crawler.importers.inputs import Finds, Found, InputFile
+from fanstyle.core.records.stories import named_author
+from fanstyle.crawler.importers.corpora.author_folders import story_of
+from fanstyle.crawler.importers.inputs import Finds, Found, InputFile, Label
 
 # The author, the genre's letter and a number, the topic's letter and a number. One file has 1 for I.
 _NAME = re.compile(r"S(?P<author>\d{1,4})[A-Z]\d(?P<topic>[A-Z1])\d\.txt", re.IGNORECASE)
@@ -36,21 +38,10 @@ def read(file: InputFile) -> Finds:
         raise BadInputError("it is named like a text of CMCC, but lies in no genre's folder, such as Blogs")
     if _folders(file)[0].startswith("extra"):
         raise BadInputError("it is one of CMCC's extra texts, whose numbers name other people than its 21")
-    if not (text := decode(file.read()).strip()):
-        raise BadInputError("it is empty")
     author, topic, title = f"S{int(name['author'])}", name["topic"].upper(), name[0][: -len(".txt")]
-    story = Story(
-        story_id=f"cmcc/{genre}/{title}",
-        source="folder",
-        author_id=named_author(author),
-        author_name=author,
-        fandom=_TOPICS.get(topic, topic),
-        genre=genre,
-        title=title,
-        site_language="English",
-        chapters=(Chapter(1, text, "folder"),),
-    )
-    yield Found(file.place, story)
+    fandom = _TOPICS.get(topic, topic)
+    label = Label(f"cmcc/{genre}/{title}", named_author(author), author, fandom, title, "English")
+    yield Found(file.place, replace(story_of(label, decode(file.read()).strip(), "folder"), genre=genre))
 
 
 def _genre(file: InputFile) -> str | None:

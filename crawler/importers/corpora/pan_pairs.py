@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from typing import Any
 
-from fanstyle.core.decoding import decode_lines, plain_line_ends
+from fanstyle.core.decoding import decode_lines, storable
 from fanstyle.core.errors import BadInputError, Skipped
 from fanstyle.crawler.importers.archives import gzips
 from fanstyle.crawler.importers.corpora.author_folders import story_of
-from fanstyle.crawler.importers.corpora.pan_problems import text_id
+from fanstyle.crawler.importers.corpora.pan_folders import text_id
 from fanstyle.crawler.importers.inputs import FAILURES, Finds, Found, InputFile, Label, Member, cause_of
 
 # Within a string a quote is escaped, so these match keys only.
@@ -21,7 +21,6 @@ _TRUTH = re.compile(r'[{,]\s*("same"\s*:\s*(true|false)|"authors"\s*:\s*\[)')
 _ID = re.compile(r'[{,]\s*"id"\s*:')
 _TABLE_KEY = re.compile(r'[{,]\s*"(author|text|body)"\s*:', re.IGNORECASE)
 _ROLE = re.compile(r"truth|pairs|\.jsonl?|\.gz|[\W_]")
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _MOST_BAD_LINES = 1000  # in a row
 _MOST_NAMED = 10_000  # skipped lines and texts, since an import keeps each in memory
 
@@ -74,9 +73,8 @@ def _is_truth(file: InputFile) -> bool:
 def _has_key(file: InputFile, key: re.Pattern[str]) -> bool:
     if not (file.opening.lstrip().startswith("{") or file.has_suffix(".jsonl")):
         return False
-    is_table = _TABLE_KEY.search(file.opening) or any(
-        f'"{one}"' in file.opening for one in file.columns.values()
-    )
+    names_column = any(f'"{one}"' in file.opening for one in file.columns.values())
+    is_table = _TABLE_KEY.search(file.opening) or names_column
     return bool(key.search(file.opening)) and not is_table
 
 
@@ -141,7 +139,7 @@ def _new_texts(
     if needs_authors and not authors:
         raise BadInputError("the truth file does not settle the authors of this pair")
     for at, (author, fandom) in enumerate(zip(authors or ("", ""), _two(content, "fandoms"), strict=True)):
-        text, own_place = plain_line_ends(_storable(texts[at])), f"{place}, text {at + 1}"
+        text, own_place = storable(texts[at]), f"{place}, text {at + 1}"
         story_id = text_id(text)
         if not text.strip():
             yield Skipped(own_place, "it is empty")
@@ -160,9 +158,4 @@ def _two(content: dict[str, Any], key: str) -> list[str | None]:
 def _label(value: object) -> str | None:
     if not isinstance(value, str | int):
         return None
-    return " ".join(unicodedata.normalize("NFC", plain_line_ends(_storable(str(value)))).split()) or None
-
-
-def _storable(text: str) -> str:
-    """JSON may hold half of a character, where a text was cut to length."""
-    return text if text.isascii() else _HALF_CHARACTER.sub("\ufffd", text)
+    return " ".join(unicodedata.normalize("NFC", storable(str(value))).split()) or None

@@ -13,6 +13,7 @@ from fanstyle.crawler.pages.markup import Document, label, parse_markup
 
 _PREFACE = re.compile(r"""<div id=["']?preface\b.{0,2000}?/works/[0-9]""", re.IGNORECASE | re.DOTALL)
 _MESSAGE = "id('preface')//p[contains(@class, 'message')]"
+_PLURAL = re.compile("(fandom|character)s")
 _WORK = re.compile(r"/works/([0-9]{1,12})(?![0-9])")
 
 
@@ -41,11 +42,7 @@ def story_in(pages: Sequence[Document], source: str) -> Story:
     if (work_id := _work_id(preface)) is None:
         raise BadInputError("its preface does not link to a work of Archive of Our Own")
     tags = {
-        label(name)
-        .lower()
-        .removesuffix(":")
-        .replace("fandoms", "fandom")
-        .replace("characters", "character"): value
+        _PLURAL.sub(r"\1", label(name).lower().removesuffix(":")): value
         for name in preface.root.xpath("(id('preface')//dl)[1]/dt")
         if (value := name.getnext()) is not None
     }

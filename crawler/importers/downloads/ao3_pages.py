@@ -18,8 +18,7 @@ _TAGS = f"(//dl[{has_class('work')} and {has_class('meta')}])[1]/dd[normalize-sp
 
 
 def is_from_ao3(page: Document) -> bool:
-    title = page.first("head/title")
-    return _has_work(page) or (title is not None and bool(_TITLE.search(label(title))))
+    return _has_work(page) or bool(_TITLE.search(label(page.first("head/title"))))
 
 
 def story_in(page: Document, source: str) -> Story:
@@ -27,7 +26,7 @@ def story_in(page: Document, source: str) -> Story:
         raise BadInputError(
             "it is a page of AO3 without a work, such as a login, an adult warning or a listing"
         )
-    if not page.is_closed and page.first("id('chapters')/following::*[1]") is None:
+    if page.is_cut_off_in(page.by_id("chapters")):
         raise BadInputError("it is cut off in the middle of the story")
     links = " ".join(page.root.xpath(_OWN_LINKS))
     if not (work := next(filter(None, (pattern.search(links) for pattern in _WORK_LINKS)), None)):
@@ -35,7 +34,7 @@ def story_in(page: Document, source: str) -> Story:
     tags = {value.get("class").split()[0]: value for value in page.root.xpath(_TAGS)}
     skin = page.by_id("workskin")
     title = first(skin, f".//h2[{has_class('title')}]")
-    return work_story(work[1], "" if title is None else label(title), tags, Contents([skin]), source)
+    return work_story(work[1], label(title), tags, Contents([skin]), source)
 
 
 def _has_work(page: Document) -> bool:

@@ -84,8 +84,7 @@ class Contents:
 
     def _take_note(self, quote: Element) -> None:
         part = self.chapters[-1] if self.chapters else self.preface
-        before = quote.getprevious()
-        is_summary = before is not None and label(before).removesuffix(":").endswith("Summary")
+        is_summary = label(quote.getprevious()).removesuffix(":").endswith("Summary")
         if text := paragraphs(quote)[0]:
             part.notes.append(("summary" if is_summary else "after" if part.texts else "before", text))
 
@@ -118,7 +117,7 @@ def work_story(
         fandom=fandoms[0] if fandoms else None,
         fandoms=fandoms,
         is_crossover=is_crossover(fandoms),
-        site_language=label(tags["language"]) or None if "language" in tags else None,
+        site_language=label(tags.get("language")) or None,
         rating=rating_of(rating),
         site_rating=rating or None,
         characters=_tags(tags.get("character")),

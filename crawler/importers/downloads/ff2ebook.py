@@ -29,8 +29,7 @@ def read_work(work: Work) -> Iterator[Story]:
     headings, contents = [], []
     for page in work.pages[1:]:
         if (text := _part(page.document, "chap-text")) is not None:
-            heading = _part(page.document, "chap-title")
-            headings.append("" if heading is None else label(heading))
+            headings.append(label(_part(page.document, "chap-title")))
             contents.append(paragraphs(text))
     chapters = [
         Chapter(number, text, "ff2ebook", title, rules)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from urllib.parse import unquote
 
-from fanstyle.core.decoding import mended_name, plain_line_ends
+from fanstyle.core.decoding import mended_name, storable
 from fanstyle.core.delimited import plain_name
 from fanstyle.core.errors import BadInputError
 from fanstyle.core.records import ao3scraper
@@ -23,7 +23,6 @@ _DETAILS = (*DATES, "rating", "characters", "words", "chapters")  # not worth lo
 _NUMBERED = ("id", "author", "author_id", "is_crossover", "words", *DATES)
 _WHOLE_NUMBER = re.compile(r"(-?[0-9]+)[.,]00?")  # as pandas writes a column that has an empty cell
 _CHAPTER = re.compile(r"(?:chapter|ch\.?)? ?(\d{1,9}(?:[.,]\d{0,20})?(?:e\+?0*\d)?)", re.IGNORECASE)
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _PROFILE = re.compile(r"fanfiction\.net/u/(?P<number>[0-9]+)|archiveofourown\.org/users/(?P<account>[\w%-]+)")
 _PREFIXED = re.compile(r"(?!https?:)[a-z][a-z0-9.]*:.+")
 _POSTED = re.compile(r"([0-9]+)/([0-9]+|\?)")
@@ -130,5 +129,4 @@ def _as_text(field: str, cell: object) -> str:
         cell = ", ".join(one for one in cell if isinstance(one, str)) if isinstance(cell, list) else ""
     if isinstance(cell, float) and cell.is_integer():  # and 7.0 for 7, in a column that has an empty cell
         return str(int(cell))
-    text = plain_line_ends(str(cell))
-    return text if text.isascii() else _HALF_CHARACTER.sub("\ufffd", text)
+    return storable(str(cell))

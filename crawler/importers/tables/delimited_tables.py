@@ -1,8 +1,9 @@
 """CSV and TSV tables."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
-from fanstyle.core.delimited import MissingColumnError, Record, find_header, mentions_columns, read_delimited
+from fanstyle.core import delimited
 from fanstyle.core.errors import Skipped
 from fanstyle.crawler.importers.inputs import Finds, InputFile
 from fanstyle.crawler.importers.rows import TableRow, stories_in
@@ -12,28 +13,21 @@ from fanstyle.crawler.importers.tables.columns import AO3SCRAPER_SIGN, fields_in
 def recognises(file: InputFile) -> bool:
     if file.has_suffix(".csv", ".tsv", ".tab"):  # to say which column it lacks
         return True
-    fields = table_fields(file.columns, _scraper_header(file))
-    if not mentions_columns(file.opening, fields):  # every plain text passes by here
-        return False
-    try:
-        find_header(file.opening.split("\n"), fields)
-    except MissingColumnError:
-        return False
-    return True
+    return bool(_header(file, table_fields(file.columns, _header(file, AO3SCRAPER_SIGN))))
 
 
 def read(file: InputFile) -> Finds:
     rows = (
         TableRow(f"{file.place}, line {row.line}", row.cells)
-        if isinstance(row, Record)
+        if isinstance(row, delimited.Record)
         else Skipped(f"{file.place}, line {row.line}", row.cause)
-        for row in read_delimited(file.stream, fields_in(file, _scraper_header(file)))
+        for row in delimited.read_delimited(file.stream, fields_in(file, _header(file, AO3SCRAPER_SIGN)))
     )
     return stories_in(rows, file.purpose)
 
 
-def _scraper_header(file: InputFile) -> list[str]:
-    if mentions_columns(file.opening, AO3SCRAPER_SIGN):
-        with suppress(MissingColumnError):
-            return find_header(file.opening.split("\n"), AO3SCRAPER_SIGN).names
+def _header(file: InputFile, fields: Sequence[delimited.Field]) -> list[str]:
+    if delimited.mentions_columns(file.opening, fields):  # every plain text passes by here
+        with suppress(delimited.MissingColumnError):
+            return delimited.find_header(file.opening.split("\n"), fields).names
     return []

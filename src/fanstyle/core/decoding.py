@@ -20,6 +20,7 @@ _MOST_DETECTED = 2**14
 _SAMPLE_LINES = 2000
 _SAMPLE_BYTES = 200_000  # chardet looks no further
 _LINE = re.compile(rb"[^\n]{1,1000}\n?|\n")  # a long one counts as several, since its accent may come late
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 _legacy: ContextVar[set[str] | None] = ContextVar("legacy", default=None)
 # By the hash of a sample. A file is decoded to tell its format and to read it, and PAN's to link authors too.
@@ -82,6 +83,11 @@ def plain_line_ends(text: str) -> str:
     """The text with `\\n` line ends, and without NULs and byte-order marks."""
     text = text.replace("\x00", "").replace("\ufeff", "")
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def storable(text: str) -> str:
+    """The same for a string from a table or JSON, which holds half a character where it was cut to length."""
+    return plain_line_ends(text if text.isascii() else _HALF_CHARACTER.sub("\ufffd", text))
 
 
 @contextmanager
