@@ -139,17 +139,14 @@ class Mention:
         cues, leaning = sentences.wording.cues, sentences.leaning[index]
         if sentences.cues[index] and leaning > _PLAINLY_STORY:
             return False
-        if cues["past"][index] + cues["third_person"][index]:
-            return bool(leaning < 0 and not _ADDRESSES.search(sentences.texts[index]))
-        return bool(leaning < _PLAINLY_STORY and not _ADDRESSES.search(sentences.texts[index]))
+        limit = 0 if cues["past"][index] + cues["third_person"][index] else _PLAINLY_STORY
+        return bool(leaning < limit and not _ADDRESSES.search(sentences.texts[index]))
 
     def note(self) -> tuple[int, int]:
         """The note that it is part of: its brackets, or its sentence and any like it on either side."""
         start, stop = self.span
-        opened, closed = (
-            re.search(r"[(\[][^()\[\]]*$", self._before),
-            re.match(r"[^()\[\]]*[)\]]", self._after),
-        )
+        opened = re.search(r"[(\[][^()\[\]]*$", self._before)
+        closed = re.match(r"[^()\[\]]*[)\]]", self._after)
         if opened and closed:
             return start - len(opened[0]), stop + len(closed[0])
         sentences, index = self.line.sentences, self._sentence

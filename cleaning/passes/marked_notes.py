@@ -48,13 +48,8 @@ def _beside(chapter: ChapterDraft, numbers: list[int]) -> set[int]:
     found = set()
     for number in numbers:
         for step in (-1, 1):
-            near = number + step
-            while (
-                0 <= near < len(chapter.lines)
-                and near not in chapter.standing
-                and near not in chapter.removed
-            ):
-                near += step
+            lines = range(number + step, len(chapter.lines) if step > 0 else -1, step)
+            near = next((at for at in lines if at in chapter.standing or at in chapter.removed), -1)
             if near in chapter.standing and not _rule_between(chapter, number, near):
                 found.add(near)
     return found

@@ -5,7 +5,6 @@ Some tables hold a whole story on one line. A line that is all note is left to t
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 from fanstyle.cleaning.draft import ChapterDraft, Draft, Removal
@@ -40,20 +39,21 @@ _ALONE, _IN_MIDDLE, _AT_END = 0.0, -1.0, -1.5
 _END_LINES = 4
 
 
-@dataclass(frozen=True)
 class _Suspect:
-    """A line that may hold both a note and story."""
+    """A line that may hold both a note and story, in a chapter with so many `characters` standing."""
 
-    draft: Draft
-    chapter: ChapterDraft
-    number: int
-    line: str
-    markers: list[int]  # where later notes announce themselves
-    is_marked: bool
-    may_open: bool
-    may_close: bool
-    most_odds: float  # of the part that is to stay
-    is_closed: bool
+    def __init__(self, draft: Draft, chapter: ChapterDraft, number: int, characters: int) -> None:
+        first, last = next(iter(chapter.standing)), next(reversed(chapter.standing))
+        self.draft, self.chapter, self.number = draft, chapter, number
+        self.line = line = chapter.blanked(number)
+        self.markers = _later_markers(line)
+        self.is_marked = opens_with_marker(line.lstrip())
+        self.may_open = self.is_marked or (number == first and bool(_SHOP_TALK.search(line[:_OUTER].lower())))
+        self.may_close = number == last and bool(_SHOP_TALK.search(line[-_OUTER:].lower()))
+        is_alone = 2 * len(chapter.standing[number]) > characters
+        self.is_closed = not is_alone and _break_follows(chapter, number)
+        among_others = _IN_MIDDLE if first + _END_LINES <= number <= last - _END_LINES else _AT_END
+        self.most_odds = _ALONE if is_alone else among_others  # of the part that is to stay
 
     @property
     def breaks(self) -> list[int]:
@@ -72,31 +72,13 @@ def mark_all(drafts: Sequence[Draft]) -> None:
 def _suspects(draft: Draft, chapter: ChapterDraft) -> Iterator[_Suspect]:
     if not chapter.standing:
         return
-    first, last = next(iter(chapter.standing)), next(reversed(chapter.standing))
+    ends = next(iter(chapter.standing)), next(reversed(chapter.standing))
     numbers = {number for sign in ":/(" for number in chapter.lines_with(sign)}
-    for number in sorted({*numbers, *chapter.marked_lines(), first, last}):
-        line = chapter.blanked(number)
-        is_marked, markers = opens_with_marker(line.lstrip()), _later_markers(line)
-        may_open = is_marked or (number == first and bool(_SHOP_TALK.search(line[:_OUTER].lower())))
-        may_close = number == last and bool(_SHOP_TALK.search(line[-_OUTER:].lower()))
-        if markers or may_open or may_close:
-            is_alone = 2 * len(chapter.standing[number]) > sum(map(len, chapter.standing.values()))
-            is_closed = not is_alone and _break_follows(chapter, number)
-            among_others = _IN_MIDDLE if first + _END_LINES <= number <= last - _END_LINES else _AT_END
-            most_odds = _ALONE if is_alone else among_others
-            if markers or not (may_open and is_closed):
-                yield _Suspect(
-                    draft,
-                    chapter,
-                    number,
-                    line,
-                    markers,
-                    is_marked,
-                    may_open,
-                    may_close,
-                    most_odds,
-                    is_closed,
-                )
+    characters = sum(map(len, chapter.standing.values()))
+    for number in sorted({*numbers, *chapter.marked_lines(), *ends}):
+        one = _Suspect(draft, chapter, number, characters)
+        if one.markers or (not one.is_closed if one.may_open else one.may_close):
+            yield one
 
 
 def _notes(suspect: _Suspect, sentences: Sentences) -> list[Removal]:

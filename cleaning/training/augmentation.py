@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from fanstyle.cleaning.training.labelled import LEAKING_LABELS, LabelledChapter
+from fanstyle.cleaning.training.labelled import LEAKING_LABELS, LabelledChapter, Lines
 from fanstyle.core.delimited import shipped_rows
 
 _SEPARATOR = "* * *"
@@ -17,8 +17,6 @@ _LOOKALIKE_SHARE = 0.15  # of the ends of stories get an invented passage that l
 _KNOWN_SHARES = (0.1, 0.25, 0.5)  # of the words of a language of which the model has seen little
 _ENGLISH = ("the", "and", "of", "that", "with", "it", "for")  # the cues by which the model knows English
 _WORD = re.compile(r"(?<![\w/])[A-Za-z']++(?![/:])")  # but no marker such as "A/N" or "Disclaimer:"
-
-Lines = list[tuple[str, str]]  # paragraphs with their labels
 
 
 @dataclass(frozen=True)
@@ -83,7 +81,7 @@ def disguise(chapter: LabelledChapter, rng: random.Random) -> LabelledChapter:
         is_known = word[0].lower() not in _ENGLISH and zlib.crc32(word[0].lower().encode(), salt) < known
         return word[0] if is_known else word[0].translate(cipher)
 
-    lines = zip(chapter.paragraphs, chapter.labels, strict=True)
+    lines = chapter.lines
     hidden = (text if label in ("heading", "separator") else _WORD.sub(hide, text) for text, label in lines)
     return replace(chapter, paragraphs=tuple(hidden))
 
@@ -109,8 +107,7 @@ def _block(blocks: Sequence[Passage], chance: float, rng: random.Random) -> Line
 
 
 def _body(chapter: LabelledChapter) -> Lines:
-    lines = zip(chapter.paragraphs, chapter.labels, strict=True)
-    return [line for line in lines if line[1] not in LEAKING_LABELS] if "story" in chapter.labels else []
+    return [one for one in chapter.lines if one[1] not in LEAKING_LABELS] if "story" in chapter.labels else []
 
 
 def _note_blocks(chapter: LabelledChapter) -> list[Passage]:
@@ -126,6 +123,4 @@ def _note_blocks(chapter: LabelledChapter) -> list[Passage]:
 
 def _chapter(lines: Lines, source: LabelledChapter) -> LabelledChapter:
     paragraphs, labels = zip(*lines, strict=True)
-    return LabelledChapter(
-        paragraphs, labels, (), source.author, source.title, source.fandom, source.language
-    )
+    return replace(source, paragraphs=paragraphs, labels=labels, inline=())

@@ -83,7 +83,7 @@ def _spans(chapter: LabelledChapter) -> tuple[list[tuple[int, int]], list[tuple[
     """Where the notes lie in the chapter's text, and where the story does."""
     notes, story = [], []
     start = 0
-    for number, (paragraph, label) in enumerate(zip(chapter.paragraphs, chapter.labels, strict=True)):
+    for number, (paragraph, label) in enumerate(chapter.lines):
         if label in LEAKING_LABELS:
             notes.append((start, start + len(paragraph)))
         elif label == "story":

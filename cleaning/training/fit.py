@@ -77,14 +77,12 @@ def cross_validate(chapters: Sequence[LabelledChapter]) -> list[Score]:
             f"Training needs chapters with story paragraphs by at least {FOLDS} authors. Label more chapters."
         )
     labelled, prose = ([one for one in chapters if one.is_prose == kind] for kind in (False, True))
-    chapters, folds = labelled + prose, folds_by_author(labelled) + folds_by_author(prose)
+    placed = list(zip(labelled + prose, folds_by_author(labelled) + folds_by_author(prose), strict=True))
     tallies: list[Tally] = []
     with progress("Cross-validating", FOLDS) as bar:
         for fold in range(FOLDS):
-            model = fit([chapter for chapter, its in zip(chapters, folds, strict=True) if its != fold])
-            tallies += (
-                tally(chapter, model) for chapter, its in zip(chapters, folds, strict=True) if its == fold
-            )
+            model = fit([chapter for chapter, its in placed if its != fold])
+            tallies += (tally(chapter, model) for chapter, its in placed if its == fold)
             bar.advance()
     return scores(tallies)
 
@@ -140,11 +138,7 @@ def fit(texts: Sequence[LabelledChapter]) -> NoteModel:
     if learns_filter:
         prose_filter = replace(model.prose_filter, weights=_fit_filter(examples + prose_examples, weights))
         model = replace(model, prose_filter=prose_filter)
-    return replace(
-        model,
-        weights=named,
-        threshold=_best_threshold(examples, weights),
-    )
+    return replace(model, weights=named, threshold=_best_threshold(examples, weights))
 
 
 class _Paragraphs:
@@ -157,8 +151,7 @@ class _Paragraphs:
         prose: Sequence[LabelledChapter],
         folds: list[int],
     ) -> None:
-        sources = [list(zip(one.paragraphs, one.labels, strict=True)) for one in chapters]
-        sources += [one.lines for one in passages]
+        sources = [one.lines for one in chapters] + [one.lines for one in passages]
         sources += [[(text, "prose") for text in _ends(one.paragraphs)] for one in prose]
         matrices, labels, their_folds = [], [], []
         for fold, source in zip(folds, sources, strict=True):
@@ -212,9 +205,8 @@ def _examples(chapters: Sequence[LabelledChapter], model: NoteModel, weight: flo
             by_reach[reach].append((chapter, draft, blocks if "story" in labels else None))
     examples = []
     for reach, alike in by_reach.items():
-        for some in (
-            alike[start : start + _CHAPTERS_AT_ONCE] for start in range(0, len(alike), _CHAPTERS_AT_ONCE)
-        ):
+        for start in range(0, len(alike), _CHAPTERS_AT_ONCE):
+            some = alike[start : start + _CHAPTERS_AT_ONCE]
             found = edges_of([(draft.chapters[0], draft.story) for _, draft, _ in some], reach)
             for (chapter, _, labelled), edges in zip(some, found, strict=True):
                 in_view = np.array([chapter.labels[number] for number in edges.numbers])

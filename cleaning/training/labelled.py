@@ -14,6 +14,8 @@ from fanstyle.core.text.tokens import count_words
 LABELS = ("story", "note", "disclaimer", "heading", "separator")
 LEAKING_LABELS = ("note", "disclaimer")
 
+Lines = list[tuple[str, str]]  # paragraphs with their labels
+
 
 @dataclass(frozen=True)
 class LabelledChapter:
@@ -27,9 +29,12 @@ class LabelledChapter:
     is_prose: bool = False  # no fan fiction, but a text of a kind that has no notes
 
     @property
+    def lines(self) -> Lines:
+        return list(zip(self.paragraphs, self.labels, strict=True))
+
+    @property
     def story_words(self) -> int:
-        lines = zip(self.paragraphs, self.labels, strict=True)
-        return count_words("\n".join(text for text, label in lines if label == "story"))
+        return count_words("\n".join(text for text, label in self.lines if label == "story"))
 
     def as_story(self) -> Story:
         chapter = Chapter(1, "\n".join(self.paragraphs), "labelled")
