@@ -141,7 +141,7 @@ def first_words(edges: Edges, odds: Floats, outside: Mask, is_doubtful: Mask) ->
 
 def essay(edges: Edges, prose_filter: ProseFilter, block: slice) -> Mask:
     """The boundaries cannot tell where a note ends and other prose begins."""
-    address, is_marked = prose_filter.address.odds(edges.wording), edges.paragraphs["marker"] > 0
+    address, is_marked = edges.wording.odds(prose_filter.address), edges.paragraphs["marker"] > 0
     may_be_note = (address > 0) | is_marked
     is_essay = may_be_note.sum() <= _MOST_NOTES_ON_ESSAY and prose_filter.is_prose(
         edges.wording, ~may_be_note

@@ -75,6 +75,7 @@ class Wording:
         return paragraphs, np.concatenate([tokens, pairs[inner], prefixes, suffixes]), self._scales
 
     def odds(self, weights: NgramWeights) -> Floats:
+        """The log-odds for each paragraph."""
         if weights not in self._odds:
             tokens, pairs, long, prefixes, suffixes = self._ngrams
             weight_of = weights.buckets.take
@@ -153,10 +154,6 @@ class NgramWeights:
 
     buckets: Floats
     bias: float
-
-    def odds(self, wording: Wording) -> Floats:
-        """The log-odds for each paragraph."""
-        return wording.odds(self)
 
 
 def _slots(hashes: Hashes, bits: int) -> Positions:

@@ -31,7 +31,7 @@ class NoteModel:
 
     def odds(self, wording: Wording) -> Floats:
         """For each paragraph, the log-odds that it is a note, from its words alone."""
-        return self.wording.odds(wording)
+        return wording.odds(self.wording)
 
     def save(self, path: Path) -> None:
         content = {

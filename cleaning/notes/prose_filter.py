@@ -40,7 +40,7 @@ class ProseFilter:
         )
 
     def _genre(self, wording: Wording, among: Mask | bool) -> float:
-        return _mean(self.genre.odds(wording).clip(-_SUREST, _SUREST), wording.words * among + 1)
+        return _mean(wording.odds(self.genre).clip(-_SUREST, _SUREST), wording.words * among + 1)
 
     def blocks(
         self, edges: Edges, odds: Floats, probabilities: Floats, threshold: float
@@ -50,7 +50,7 @@ class ProseFilter:
         if not outside.any():
             return []
         address, genre = (
-            one.odds(edges.wording).clip(-_SUREST, _SUREST) for one in (self.address, self.genre)
+            edges.wording.odds(one).clip(-_SUREST, _SUREST) for one in (self.address, self.genre)
         )
         odds, words = odds.clip(-_SUREST, _SUREST), edges.wording.words + 1
         body = outside if outside.all() else ~outside

@@ -27,7 +27,7 @@ def mark(draft: Draft) -> None:
             numbers = sorted(suspects)
             wording = Wording(readable(chapter.standing[number] for number in numbers))
             odds = draft.model.odds(wording)
-            is_note = (odds > _SURE) & (draft.model.prose_filter.address.odds(wording) > _ADDRESSED)
+            is_note = (odds > _SURE) & (wording.odds(draft.model.prose_filter.address) > _ADDRESSED)
             notes = [number for number, its in zip(numbers, is_note, strict=True) if its]
             for number in notes:
                 chapter.remove_line(number, kind_of_note(chapter.standing[number]))

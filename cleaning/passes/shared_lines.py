@@ -129,7 +129,7 @@ def _later_markers(line: str) -> list[int]:
 
 def _is_note(draft: Draft, sentences: Sentences, indices: range) -> bool:
     """Whether one of these sentences is plainly a note, though it has no marker."""
-    address = draft.model.prose_filter.address.odds(sentences.wording)
+    address = sentences.wording.odds(draft.model.prose_filter.address)
     return any(
         is_disclaimer(sentences.texts[index], draft.story.fandoms)
         or (sentences.odds[index] > _SURE and address[index] > _SURE and sentences.cues[index] > 0)

@@ -54,8 +54,9 @@ class _DesktopPage:
         if not text:
             raise BadInputError("it has a story's title and details, but no text")
         author, fandom = self.author_link(), self.fandom_link()
+        address = fandom.get("href")
         number, title, count = self.position()
-        series = FICTIONPRESS if re.search("/(fiction|poetry)/", fandom.get("href")) else ""
+        series = FICTIONPRESS if re.search("/(fiction|poetry)/", address) else ""
         fields: dict[str, Any] = details.fields | {
             "site_chapters": max(details.fields["site_chapters"] or 1, count, number),
             "site_words": details.fields["site_words"] or self.scripted_words(),
@@ -67,9 +68,8 @@ class _DesktopPage:
             author_name=label(author),
             title=self.title(fandom),
             fandom=label(fandom),
-            fandom_address=links.fandom_address(fandom.get("href")),
-            is_crossover=bool(links.CROSSOVER.search(fandom.get("href")))
-            or metadata.is_crossover_shelf(label(fandom)),
+            fandom_address=links.fandom_address(address),
+            is_crossover=bool(links.CROSSOVER.search(address)) or metadata.is_crossover_shelf(label(fandom)),
             chapters=(Chapter(number, text, source, title, rules),),
             **fields,
         )

@@ -1,6 +1,7 @@
 """PAN's collections share texts, and so authors, also when they are imported one after the other."""
 
 from dataclasses import replace
+from functools import cached_property
 
 from fanstyle.core.records.stories import Story
 from fanstyle.core.storage.parquet import read_rows
@@ -17,7 +18,6 @@ class StoredAuthors:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._waiting: list[Authorship] = []
-        self._stored: dict[str, Author] | None = None  # by story
         self._authors: dict[str, Author] = {}  # by story, for those that are to come
 
     def expect(self, authorship: Authorship) -> None:
@@ -26,18 +26,18 @@ class StoredAuthors:
     def credited(self, story: Story) -> Story:
         """The workspace must be locked by now."""
         while self._waiting:
-            self._settle(self._waiting.pop().story_ids)
+            story_ids = self._waiting.pop().story_ids
+            if known := next(filter(None, map(self._stored.get, story_ids)), None):
+                self._authors |= {story_id: self._stored.get(story_id, known) for story_id in story_ids}
         if author := self._authors.get(story.story_id):
             return replace(story, author_id=author[0], author_name=author[1])
         return story
 
-    def _settle(self, story_ids: tuple[str, ...]) -> None:
-        if self._stored is None:
-            self._stored = {
-                row["story_id"]: (row["author_id"], row["author_name"])
-                for shard in raw_shards(self._workspace)
-                for row in read_rows(shard, ("story_id", "source", "author_id", "author_name"))
-                if row["source"] == "pan"
-            }
-        if author := next(filter(None, map(self._stored.get, story_ids)), None):
-            self._authors |= {story_id: self._stored.get(story_id, author) for story_id in story_ids}
+    @cached_property
+    def _stored(self) -> dict[str, Author]:
+        return {
+            row["story_id"]: (row["author_id"], row["author_name"])
+            for shard in raw_shards(self._workspace)
+            for row in read_rows(shard, ("story_id", "source", "author_id", "author_name"))
+            if row["source"] == "pan"
+        }
