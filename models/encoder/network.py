@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from fanstyle.models.encoder.eraser import Eraser
 from fanstyle.models.encoder.lstm import TokenLstm
 from fanstyle.models.encoder.settings import Settings
 
@@ -51,6 +52,7 @@ class Network(nn.Module):
             Dense(settings.units, 2 * settings.style, settings.dropout),
             Dense(2 * settings.style, settings.style, settings.dropout),
         )
+        self.eraser = Eraser(settings.style) if settings.erase else nn.Identity()
         self.author_head, self.domain_head = head(settings, authors), head(settings, domains)
 
     def forward(self, tokens: Tensor, beta: float = 0) -> tuple[Tensor, Tensor, Tensor]:
@@ -83,6 +85,6 @@ class Network(nn.Module):
     def _judge(self, states: Tensor, beta: float = 0) -> tuple[Tensor, Tensor, Tensor]:
         # With β in the reversal and not on the domain loss, the encoder gets the paper's gradient, and the
         # domain head still learns at β = 0. Otherwise its accuracy, and so β, could never rise.
-        styles = self.layers(states)
+        styles = self.eraser(self.layers(states))
         judged = styles if self.settings.domain_on_prefixes else styles[-1:]
         return styles, self.author_head(styles), self.domain_head(reverse_gradient(judged, beta))

@@ -15,6 +15,8 @@ class Settings:
     beta_smoothing: float = 0.5  # per epoch, which has eight times the steps of the paper's
     weighting: str = "class"
     domain_on_prefixes: bool = False
+    restart: bool = False  # a new domain head after every epoch
+    erase: bool = False  # after training, take what is left of the domain out of the vectors
 
     embedding: int = 16  # 0 is the one-hot input
     units: int = 16

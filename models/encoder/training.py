@@ -14,6 +14,7 @@ from torch import Tensor
 from fanstyle.core.digests import seeded
 from fanstyle.core.storage.files import replacing
 from fanstyle.models.encoder.data import Examples
+from fanstyle.models.encoder.eraser import Eraser
 from fanstyle.models.encoder.losses import (
     beta_for,
     class_weights,
@@ -21,11 +22,12 @@ from fanstyle.models.encoder.losses import (
     macro_accuracy,
     prefix_loss,
 )
-from fanstyle.models.encoder.network import Network
+from fanstyle.models.encoder.network import Network, head
 from fanstyle.models.runtime import reseed
 
 _LARGEST_GRADIENT = 5
 _CHECKPOINT_SECONDS = 20
+_RESTART_STEPS = 50
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,8 @@ class Training:
                 self._save(checkpoint)
                 saved_at = time.monotonic()
         self.network.load_state_dict(self.best)
+        if isinstance(self.network.eraser, Eraser):
+            self._erase(self.network.eraser)
 
     def loss(self, batch: Examples, beta: float) -> Tensor:
         cells = batch.authors, batch.domains
@@ -132,7 +136,10 @@ class Training:
 
     def _measure(self, beta: float) -> Epoch:
         states = self.network.last_states(self.train.tokens)
-        self.network.calibrate(states[self._drawn()])
+        drawn = self._drawn()
+        self.network.calibrate(states[drawn])
+        if self.settings.restart:
+            self._restart_domain_head(states[drawn], self.train[drawn])
         author, domain, bound = self._accuracies(states, self.train)
         smoothing = self.settings.beta_smoothing
         beta = smoothing * beta + (1 - smoothing) * beta_for(domain, bound, self.settings.beta_max)
@@ -142,6 +149,26 @@ class Training:
         held_author, held_domain, held_bound = self._accuracies(states, self.validation)
         leak = max(0, held_domain - held_bound) if self.settings.beta_max else 0
         return Epoch(author, domain, bound, beta, held_author, held_domain, held_author - leak)
+
+    def _restart_domain_head(self, states: Tensor, examples: Examples) -> None:
+        """An encoder learns to fool the head that it knows, while the domain stays there for a fresh one."""
+        styles, domain_head = self.network.read(states)[0][None], self.network.domain_head.train()
+        domain_head.load_state_dict(head(self.settings, self.counts.shape[1]).state_dict())
+        for part in domain_head.parameters():
+            self.optimiser.state.pop(part, None)
+        weights = self.domain_weights[examples.authors, examples.domains]
+        for _ in range(_RESTART_STEPS):
+            self.optimiser.zero_grad()
+            torch.autograd.backward(prefix_loss(domain_head(styles), examples.domains, weights))
+            self.optimiser.step()
+        self.network.calibrate(states)
+
+    def _erase(self, eraser: Eraser) -> None:
+        reseed(self.settings.seed, self.train.tokens.device)
+        states, drawn = self.network.last_states(self.train.tokens), self._drawn()
+        shown = self.train[drawn]
+        eraser.fit(self.network.read(states[drawn])[0], shown.authors, shown.domains)
+        self.network.calibrate(states[drawn])
 
     def _accuracies(self, states: Tensor, examples: Examples) -> tuple[float, float, float]:
         _, authors, domains = self.network.read(states)

@@ -42,12 +42,15 @@ class Head:
     weight: Tensor  # (rows, N)
     bias: Tensor  # (rows,)
     row: Tensor  # (V,) of each token
+    sharing: Tensor  # (V,) how many tokens have that row
 
     @classmethod
     def random(cls, inputs: int, tokens: int, generator: torch.Generator) -> "Head":
         """PyTorch's default for a linear layer, with a row for every token."""
         drawn = (torch.rand(tokens, inputs + 1, generator=generator) * 2 - 1) / inputs**0.5
-        return cls(drawn[:, :-1].contiguous(), drawn[:, -1].contiguous(), torch.arange(tokens))
+        return cls(
+            drawn[:, :-1].contiguous(), drawn[:, -1].contiguous(), torch.arange(tokens), torch.ones(tokens)
+        )
 
     @classmethod
     def uniform(cls, inputs: int, tokens: int, targets: Tensor) -> "Head":
@@ -57,19 +60,18 @@ class Head:
         every = torch.arange(tokens)
         merged = every.where(torch.isin(every, targets), -1)
         _, row, sharing = torch.unique(merged, return_inverse=True, return_counts=True)
-        return cls(torch.zeros(len(sharing), inputs), sharing.log(), row)
+        return cls(torch.zeros(len(sharing), inputs), sharing.log(), row, sharing[row])
 
     def copy(self, device: str) -> "Head":
-        return Head(*(part.detach().to(device, copy=True) for part in (self.weight, self.bias, self.row)))
+        return Head(*(part.detach().to(device, copy=True) for part in vars(self).values()))
 
     def loss(self, vectors: Tensor, targets: Tensor) -> Tensor:
         return cross_entropy(linear(vectors, self.weight, self.bias), self.row[targets], reduction="sum")
 
-    def entropy(self, vectors: Tensor, targets: Tensor) -> float:
-        """The mean, in nats; NaN without targets."""
+    def entropy(self, vectors: Tensor, targets: Tensor) -> Tensor:
+        """The mean, in nats; NaN without targets. It stays on the device, so that nothing waits for it."""
         pieces = zip(*(torch.split(part, _SCORED_AT_ONCE) for part in (vectors, targets)), strict=True)
-        sharing = self.row.bincount()[self.row[targets]]
-        return float((sum(self.loss(*piece) for piece in pieces) + sharing.log().sum()) / len(targets))
+        return (self.sharing[targets].log().sum() + sum(self.loss(*piece) for piece in pieces)) / len(targets)
 
 
 def train_head(
@@ -88,8 +90,7 @@ def train_head(
     optimiser = torch.optim.Adagrad([head.weight.requires_grad_(), head.bias.requires_grad_()], lr=rate)
     for epoch in range(1, max(stops) + 1):
         order = torch.arange(count) if faithful else torch.randperm(count, generator=generator)
-        for first in range(0, count, batch):
-            chosen = order[first : first + batch]
+        for chosen in torch.split(order.to(device), batch):
             optimiser.zero_grad()
             torch.autograd.backward(head.loss(vectors[chosen].float(), targets[chosen]))
             optimiser.step()

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
+import torch
 
 from fanstyle.core.errors import FanstyleError
 from fanstyle.models.language_models.base import Encoded, LanguageModel
@@ -85,8 +86,9 @@ class Pretrained(MultiHeaded):
         for text in self._stream(texts):
             asked = examples([text], self._vocabulary)
             vectors, targets = asked.vectors.to(self._device).float(), asked.targets.to(self._device)
-            entropies.append([[head.entropy(vectors, targets) for head in stages] for stages in self._heads])
-        return np.array(entropies).transpose(0, 2, 1)
+            own = [head.entropy(vectors, targets) for stages in self._heads for head in stages]
+            entropies.append(torch.stack(own).view(len(self._heads), -1).T)
+        return torch.stack(entropies).cpu().double().numpy()
 
     def _stream(self, texts: Sequence[str]) -> Iterator[Encoded]:
         for first in range(0, len(texts), _TEXTS_IN_MEMORY):

@@ -52,6 +52,29 @@ def test_the_adversary_removes_the_planted_fandom_and_keeps_the_author():
     assert adversarial[2] > 0.95
 
 
+@pytest.mark.parametrize("cells", [GRID, [*GRID, (101, 2), (103, 0)]])
+def test_erasing_gives_an_author_one_mean_in_all_domains_and_is_saved(tmp_path, cells):
+    texts, authors, domains = train = practice(range(3), cells)
+    encoder = Encoder(epochs=10, batch=12, erase=True).fit(*train)
+    save_encoder(encoder, tmp_path, {name: name for name in authors})
+    vectors, labels = fanstyle.load_encoder(tmp_path).transform(texts), np.array([authors, domains], int).T
+    for cell in cells:
+        own, all_own = vectors[(labels == cell).all(1)], vectors[labels[:, 0] == cell[0]]
+        np.testing.assert_allclose(own.mean(0), all_own.mean(0), atol=1e-4)
+    assert accuracy(encoder, texts, authors) > 0.8
+
+
+def test_erasing_leaves_authors_who_keep_to_one_domain():
+    train = practice(range(2), [(101, 0), (102, 1)])
+    kept, erased = (Encoder(beta_max=0, epochs=1, erase=erase).fit(*train) for erase in (False, True))
+    assert np.array_equal(kept.transform(train[0]), erased.transform(train[0]))
+
+
+def test_a_restarted_head_finds_the_domain_that_the_old_one_misses():
+    old, new = (Encoder(epochs=2, restart=flag).fit(*practice(range(3))).history[0] for flag in (False, True))
+    assert new.domain > old.domain + 0.1 and new.beta > old.beta and new.author == old.author
+
+
 def test_encoder_2_with_one_prefix_is_encoder_1():
     train = practice(range(2))
     one, two, many = (
@@ -82,7 +105,10 @@ def test_validation_that_cannot_tell_author_from_domain_is_not_used():
     assert encoder.best_epoch == len(encoder.history) == 4
 
 
-@pytest.mark.parametrize("settings", [{}, {"embedding": 0, "weighting": "cell", "domain_on_prefixes": True}])
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"embedding": 0, "weighting": "cell", "domain_on_prefixes": True, "restart": True, "erase": True}],
+)
 def test_a_resumed_training_equals_an_unbroken_one(tmp_path, monkeypatch, settings):
     train, checkpoint, steps = practice(range(2)), tmp_path / "checkpoint", []
     step = training.Training.step

@@ -29,7 +29,7 @@ def plain_entropies(start, known, batches):
 
 def trained(known, batch, epochs):
     (head,) = train_head(known, TOKENS, stops=[epochs], batch=batch, rate=0.01, seed=5, device="cpu")
-    return head, head.entropy(known.vectors.float(), torch.arange(40) % TOKENS)
+    return head, head.entropy(known.vectors.float(), torch.arange(40) % TOKENS).item()
 
 
 def test_the_target_is_the_next_token_and_rare_tokens_are_context():
@@ -47,8 +47,14 @@ def test_the_faithful_mode_updates_after_every_token_in_order(known):
 
 
 def test_one_row_for_all_unused_tokens_changes_nothing(known):
-    start = Head(torch.zeros(TOKENS, 6), torch.zeros(TOKENS), torch.arange(TOKENS))
+    start = Head(torch.zeros(TOKENS, 6), torch.zeros(TOKENS), torch.arange(TOKENS), torch.ones(TOKENS))
     head, entropy = trained(known, batch=40, epochs=30)
     assert len(head.weight) == 6
     assert entropy == pytest.approx(plain_entropies(start, known, [slice(None)] * 30), abs=1e-5)
     assert abs(entropy - plain_entropies(start, known, [])) > 0.01
+
+
+def test_scoring_reads_no_value_on_the_host(known):
+    """Tensors on the meta device have no values, so reading one is an error."""
+    head = Head.uniform(6, TOKENS, known.targets).copy("meta")
+    assert head.entropy(known.vectors.float().to("meta"), known.targets.to("meta")).is_meta
