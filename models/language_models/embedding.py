@@ -98,7 +98,8 @@ class Embedding:
 
     def decision_function(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """For each text, its cosine with each author of `classes_`."""
-        return self.transform(texts) @ self._profiles.T
+        cosines: NDArray[np.float32] = self.transform(texts) @ self._profiles.T
+        return cosines
 
     def predict(self, texts: Sequence[str]) -> list[str]:
         return [self.classes_[best] for best in self.decision_function(texts).argmax(axis=1)]
