@@ -25,10 +25,8 @@ class Accuracy:
     untested: list[str]  # authors with a single work, who stay in every training
 
 
-def cross_validate(
-    train: Callable[[Sequence[Work], Sequence[Work]], Ranker], known: Sequence[Work]
-) -> list[Trial]:
-    """`train` takes the works to learn, and those that it will be asked about."""
+def folds_of(known: Sequence[Work]) -> list[list[Work]]:
+    """The works that are left out together."""
     sizes = Counter(work.author for work in known)
     dealt: Counter[str] = Counter()
     folds = defaultdict(list)
@@ -36,13 +34,18 @@ def cross_validate(
         if sizes[work.author] > 1:
             folds[dealt[work.author] % _FOLDS].append(work)
             dealt[work.author] += 1
-    trials = []
-    for left_out in folds.values():
-        places = {work.place for work in left_out}
-        with suppress(NotApplicableError):  # a fold may lack the domains that an adversary needs
-            ranker = train([work for work in known if work.place not in places], left_out)
-            trials += [(work, ranker.rank(work)) for work in left_out]
-    return trials
+    return list(folds.values())
+
+
+def trials_of(
+    train: Callable[[Sequence[Work], Sequence[Work]], Ranker], known: Sequence[Work], left_out: Sequence[Work]
+) -> list[Trial]:
+    """`train` takes the works to learn, and those that it will be asked about."""
+    places = {work.place for work in left_out}
+    with suppress(NotApplicableError):  # a fold may lack the domains that an adversary needs
+        ranker = train([work for work in known if work.place not in places], left_out)
+        return [(work, ranker.rank(work)) for work in left_out]
+    return []
 
 
 def accuracy_of(trials: Sequence[Trial], known: Sequence[Work]) -> Accuracy | None:

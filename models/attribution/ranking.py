@@ -9,10 +9,10 @@ import numpy as np
 
 from fanstyle.core.errors import FanstyleError
 from fanstyle.models.attribution.texts import Work
+from fanstyle.models.devices import resolve_device
 from fanstyle.models.system import checked_answers, named_by_fit
 from fanstyle.models.word_lists import word_list_for
 
-_LEAST_FOR_DISTANCE = 4  # passages; with fewer it is all noise
 _REASONS = 8
 
 
@@ -29,7 +29,6 @@ class Reason:
 class Ranking:
     scores: dict[str, float]  # the likeliest author first
     votes: list[str]  # of each passage
-    distances: dict[str, float]  # where the system has them
 
     @property
     def author(self) -> str:
@@ -49,6 +48,7 @@ class Ranker:
         *,
         language: str = "en",
         cache: Path | None = None,
+        device: str = "auto",
     ) -> None:
         """`fit` may name the same further arguments as in a benchmark."""
         self._authors = sorted({work.author for work in known})
@@ -61,6 +61,7 @@ class Ranker:
             "language": lambda: language,
             "word_list": lambda: word_list_for(language, (texts, authors), lambda: None),
             "cache": lambda: cache,
+            "device": lambda: resolve_device(device),
         }
         self.system = new_system()
         self.system.fit(texts, authors, **named_by_fit(self.system, offered))
@@ -70,11 +71,8 @@ class Ranker:
         if table.shape != (len(work.passages), len(self._authors)) or not np.isfinite(table).all():
             raise FanstyleError("The system did not give a finite score for each passage and author.")
         scores = dict(zip(self._authors, table.mean(axis=0).tolist(), strict=True))
-        distances = {}
-        if hasattr(self.system, "distances") and len(work.passages) >= _LEAST_FOR_DISTANCE:
-            distances = dict(zip(self._authors, self.system.distances(work.passages).tolist(), strict=True))
         ranked = dict(sorted(scores.items(), key=lambda item: -item[1]))
-        return Ranking(ranked, [self._authors[best] for best in table.argmax(axis=1)], distances)
+        return Ranking(ranked, [self._authors[best] for best in table.argmax(axis=1)])
 
     def reasons(self, work: Work, ranking: Ranking) -> list[Reason]:
         if not hasattr(self.system, "reasons"):

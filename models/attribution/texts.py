@@ -16,6 +16,8 @@ _MOST_PASSAGES = 400  # of one text
 _IN_ALL, _LEAST_SHARE, _GREATEST_SHARE = 800, 40, 200  # known passages, and those of one author
 _SAMPLE_CHARACTERS = 20_000
 _SPACE = re.compile(r"\s")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_RUN_WORDS, _MOST_SHARED_RUNS = 6, 0.05
 _LONGEST_WORD = 50
 _LEAST_SENTENCE = 40  # characters; two texts may share a shorter one by chance
 
@@ -81,6 +83,15 @@ def candidate_names(names: Mapping[str, str]) -> dict[str, str]:
         if author_id != named_author(name):
             accounts[name].append(author_id)
     return {key: f"{name} ({key})" if len(accounts[name]) > 1 else name for key, name in names.items()}
+
+
+def share_text(first: Work, second: Work) -> bool:
+    """By runs of words, so that a copy with other names or punctuation is found too."""
+    runs = []
+    for work in first, second:
+        words = _LETTERS.findall(" ".join(work.passages).lower())
+        runs.append(set(zip(*(words[start:] for start in range(_RUN_WORDS)), strict=False)))
+    return len(runs[0] & runs[1]) > _MOST_SHARED_RUNS * min(map(len, runs))
 
 
 class Originals:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from fanstyle.api.benchmarking import benchmark, load_encoder
     from fanstyle.api.cleaning import clean, evaluate_cleaner, show_cleaning, train_cleaner
     from fanstyle.api.collecting import crawl, download_classics, import_, plan
+    from fanstyle.api.comparing import compare
     from fanstyle.api.corpus import sql, stats
     from fanstyle.api.forgetting import forget
     from fanstyle.api.repairing import repair
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from fanstyle.api.sampling import build_dataset, count, sample, sweep
     from fanstyle.api.scoring import score
     from fanstyle.api.sharing import export, rebuild, verify
-    from fanstyle.api.studies import study_figure, study_nested, study_strangers
+    from fanstyle.api.studies import study_calibrate, study_figure, study_nested, study_strangers
     from fanstyle.core.errors import FanstyleError, SiteRefusedError
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "benchmark",
     "build_dataset",
     "clean",
+    "compare",
     "count",
     "crawl",
     "download_classics",
@@ -46,6 +48,7 @@ __all__ = [
     "show_cleaning",
     "sql",
     "stats",
+    "study_calibrate",
     "study_figure",
     "study_nested",
     "study_strangers",
@@ -59,6 +62,7 @@ _HOMES = (
     "api.attributing",
     "api.cleaning",
     "api.collecting",
+    "api.comparing",
     "api.corpus",
     "api.benchmarking",
     "api.forgetting",

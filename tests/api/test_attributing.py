@@ -61,7 +61,7 @@ def test_it_ranks_explains_and_doubts(known, disputed, tmp_path, command):
     assert first["votes"].count("by 102") > len(first["votes"]) / 2 > 2
     assert first["reasons"][0]["weight"] > 0
     assert (first["accuracy"]["works"], first["accuracy"]["right"]) == (6, 6)
-    assert "no_fit" in second["doubts"]
+    assert "uncalibrated" in second["doubts"]
     assert {"short", "weak"} <= set(third["doubts"])
 
 
@@ -99,7 +99,9 @@ def test_left_out_works_are_never_trained_on(known, disputed, monkeypatch, tmp_p
 def test_other_systems_with_two_candidates(single, tmp_path, system):
     shutil.rmtree(single / "by 103")
     disputed = write(tmp_path / "disputed.txt", story(102, 0, 1))
-    assert fanstyle.attribute(disputed, known=single, system=system).files[0].author == "by 102"
+    (answer,) = fanstyle.attribute(disputed, known=single, system=system).files
+    assert answer.author == "by 102"
+    assert "has no calibration" in answer.doubts["uncalibrated"]
 
 
 def test_files_as_people_save_them(single, tmp_path):
@@ -136,6 +138,7 @@ def test_bad_usage_has_a_clear_message(single, disputed, tmp_path, command):
         ((single, write(tmp_path / "empty.txt", "")), "empty.txt: it is empty"),
         ((single, disputed, "--system", "svn"), "There is no system"),
         ((single, disputed, "--set", "invariant.margin=1,2"), "one value"),
+        ((single, disputed, "--system", "ngram-cosine"), "only verifies"),
         ((single, disputed, "--system", "sklearn.svm:SVC"), "failed on these texts"),
     ):
         done = command("attribute", "--known", *arguments)
@@ -152,15 +155,27 @@ def test_a_background_of_ones_own(cleaned, single, disputed, tmp_path, command):
     assert ".npz" in command("fit-background", tmp_path / "mine.txt", "--data", cleaned).err
 
 
-def test_the_classics_are_attributed_without_the_shipped_background(shared_data, tmp_path):
+def test_a_novelist_is_named_and_a_stranger_is_not(shared_data, tmp_path, command):
+    def books(author):
+        found = sorted((shared_data / "classics" / author).glob("*/*.txt"))
+        return [book.read_text("utf-8")[20_000:80_000] for book in (found[0], found[1], found[-1])]
+
     for author in ("g-a-henty", "jack-london"):
-        book, other = sorted((shared_data / "classics" / author).glob("*/*.txt"))[:2]
-        write(tmp_path / "known" / author / "book.txt", book.read_text("utf-8")[:60_000])
-    done = fanstyle.attribute(
-        write(tmp_path / "x.txt", other.read_text("utf-8")[:30_000]), known=tmp_path / "known"
-    )
-    assert done.files[0].author == "jack-london"
-    assert "shipped background is not used" in done.notes[0]
+        for number, text in enumerate(books(author)[:2]):
+            write(tmp_path / "known" / author / f"{number}.txt", text)
+    asked = [write(tmp_path / f"{name}.txt", books(name)[2][:15_000]) for name in ("g-a-henty", "h-g-wells")]
+    shown = command("attribute", "--known", tmp_path / "known", *asked).out
+    assert "g-a-henty.txt: g-a-henty" in shown
+    assert "h-g-wells.txt: no candidate fits" in shown
+    assert "proves nothing" in shown
+
+
+def test_notes_and_signatures_are_removed(single, tmp_path):
+    text = story(102, 3, 1, 800)
+    noted = f"A/N: Thanks for all the reviews! I don't own anything.\n{text}\nPlease review!"
+    files = write(tmp_path / "plain.txt", text), write(tmp_path / "noted.txt", noted)
+    plain, with_notes = fanstyle.attribute(files, known=single, settings=QUICK).files
+    assert plain.scores == pytest.approx(with_notes.scores)
 
 
 @given(st.text("ab 漢\n.", max_size=40), st.integers(0, 400))

@@ -8,19 +8,21 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from fanstyle.api.arguments import PathLike, listed, path_of
 from fanstyle.api.writing import changing
 from fanstyle.core.errors import FanstyleError, Skipped
+from fanstyle.core.progress import progress
 from fanstyle.core.storage.workspace import Folder, Workspace
 from fanstyle.core.text.languages import language_code
 
 if TYPE_CHECKING:
-    from fanstyle.models.attribution.cross_validation import Accuracy
-    from fanstyle.models.attribution.ranking import Reason
+    from fanstyle.models.attribution.cross_validation import Accuracy, Trial
+    from fanstyle.models.attribution.ranking import Ranking, Reason
     from fanstyle.models.attribution.texts import Work
 
+_CALIBRATED = "invariant"
 _LITTLE_TOKENS = 2500  # of a candidate
 
 
@@ -33,7 +35,8 @@ class Attribution:
     scores: dict[str, float]  # of every candidate, the likeliest first
     votes: list[str]  # the likeliest candidate for each passage along the text
     reasons: list[Reason]
-    doubts: dict[str, str]  # `short`, `weak`, `no_fit`, `language` or `known`, each with a sentence
+    # `no_fit`, `uncalibrated`, `short`, `weak`, `language` or `known`, each with a sentence
+    doubts: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -54,79 +57,114 @@ def attribute(
     settings: Mapping[str, object] | None = None,
     language: str | None = None,
     keep_typography: bool = False,
+    device: str = "auto",
+    calibration: PathLike | None = None,
 ) -> Attributed:
     """Rank the authors in `known` for each text in `files`. Both may be in any format that `import_` reads.
 
     `layout` says what the path of a known plain text means, and `columns` maps fields to a table's names.
     `settings` is like `{"invariant.background": "mine.npz"}`. The language is detected unless it is given.
+    `calibration` is a file from `study_calibrate`. A ranking proves nothing, even without doubts.
     """
-    from fanstyle.api.text_files import plainly_typed, read_disputed, read_known
-    from fanstyle.benchmarks.running.variants import variants_of
+    from fanstyle.api.text_files import language_of, plainly_typed, read_disputed, read_known
+    from fanstyle.models.attribution.calibration import Calibration
+    from fanstyle.models.attribution.cross_validation import accuracy_of
+    from fanstyle.models.attribution.fitting import Candidates, Declined
+    from fanstyle.models.attribution.reliability import doubts_about
     from fanstyle.models.attribution.texts import Originals, training_sample
-    from fanstyle.models.invariant.system import Invariant
 
-    variant, *others = variants_of([system], settings or {})
-    if others:
-        raise FanstyleError("attribute takes one value for each setting.")
-    disputed, unread = read_disputed(map(path_of, listed(files)), columns or {})
-    works, skipped = read_known(path_of(known), columns or {}, layout, originals := Originals())
+    chosen = _settings_of(system, settings or {}, device)
+    calibrated = Calibration.load(path_of(calibration) if calibration else None)
+    with progress("Reading"):
+        disputed, unread = read_disputed(map(path_of, listed(files)), columns or {})
+        works, skipped = read_known(path_of(known), columns or {}, layout, originals := Originals())
     twins = list(map(originals.of, disputed))
     works = training_sample(works)
+    plain_works, plain_disputed = list(map(plainly_typed, works)), list(map(plainly_typed, disputed))
     if not keep_typography:
-        works, disputed = list(map(plainly_typed, works)), list(map(plainly_typed, disputed))
-    detected = _language_of(works)
+        works, disputed = plain_works, plain_disputed
+    detected = language_of(works)
     language = language_code(language) if language else detected
-    chosen, note = dict(variant.settings), None
-    if system == "invariant":
-        named = ((work.place, work.passages) for work in (*works, *disputed))
-        chosen["background"], note = Invariant(**chosen).background_for(named)
-    try:
-        done = _answers(system, chosen, works, disputed, language)
-    except FanstyleError:
-        raise
-    except Exception as error:  # a user's system may raise anything
-        raise FanstyleError(
-            f"The system {system} failed on these texts ({type(error).__name__}: {error})."
-        ) from error
-    for answer, work, twin in zip(done.files, disputed, twins, strict=True):
-        if twin:
-            answer.doubts["known"] = (
-                f"Much of the text is that of {twin}, which was learnt: the answer shows nothing."
-            )
-        if "short" not in answer.doubts and (found := _language_of([work])) != detected:
-            answer.doubts["language"] = (
-                f"The text seems to be in another language ({found}) than the known works."
-            )
-    notes = [note] if note else done.notes
-    return replace(done, notes=notes + _little_text(works), skipped=(*skipped, *unread))
-
-
-def _answers(
-    system: str, settings: Mapping[str, object], works: list[Work], disputed: list[Work], language: str
-) -> Attributed:
-    from fanstyle.models.attribution.cross_validation import accuracy_of, cross_validate
-    from fanstyle.models.attribution.ranking import Ranker
-    from fanstyle.models.attribution.reliability import doubts_about
-    from fanstyle.models.registry import make_system
-
-    new_system, answers = partial(make_system, system, settings), []
-    with TemporaryDirectory() as cache:
-        train = partial(Ranker, new_system, language=language, cache=Path(cache))
-        ranker, trials = train(works, disputed), cross_validate(train, works)
-        for work in disputed:
-            ranking = ranker.rank(work)
-            reasons, doubts = ranker.reasons(work, ranking), doubts_about(work, ranking, trials)
+    ranked = _ranked(system, chosen, works, disputed, language, device)
+    candidates = Candidates(calibrated, plain_works, language) if system == _CALIBRATED else None
+    no_calibration = Declined("system", f"the system {system} has no calibration, which {_CALIBRATED} has")
+    answers = []
+    with progress("Weighing doubts", len(disputed)) as done:
+        for work, (ranking, reasons), twin in zip(plain_disputed, ranked.answers, twins, strict=True):
+            found = language_of([work])
+            own_language = language if found == detected else found
+            fits = candidates.fits(work, own_language, ranking.author) if candidates else no_calibration
+            doubts = doubts_about(work, ranking, fits, ranked.trials)
+            if twin:
+                doubts["known"] = (
+                    f"Much of the text is that of {twin}, which was learnt: the answer shows nothing."
+                )
+            if "short" not in doubts and found != detected:
+                doubts["language"] = (
+                    f"The text seems to be in another language ({found}) than the known works."
+                )
             answers.append(
                 Attribution(work.place, ranking.author, ranking.scores, ranking.votes, reasons, doubts)
             )
+            done.advance()
+    notes = ranked.notes + _little_text(works)
+    return Attributed(answers, accuracy_of(ranked.trials, works), notes, (*skipped, *unread))
+
+
+def _settings_of(system: str, settings: Mapping[str, object], device: str) -> dict[str, Any]:
+    from fanstyle.benchmarks.running.variants import variants_of
+    from fanstyle.models.devices import resolve_device
+
+    variant, *others = variants_of([system], settings)
+    if any(other.system == variant.system for other in others):
+        raise FanstyleError("attribute takes one value for each setting.")
+    if not variant.attributes:
+        raise FanstyleError(f"The system {system} only verifies pairs, and cannot rank candidates.")
+    if device != "auto":
+        resolve_device(device)
+    return dict(variant.settings)
+
+
+@dataclass(frozen=True)
+class _Ranked:
+    answers: list[tuple[Ranking, list[Reason]]]
+    trials: list[Trial]
+    notes: list[str]
+
+
+def _ranked(
+    system: str, settings: dict[str, Any], works: list[Work], disputed: list[Work], language: str, device: str
+) -> _Ranked:
+    from fanstyle.models.attribution.cross_validation import folds_of, trials_of
+    from fanstyle.models.attribution.ranking import Ranker
+    from fanstyle.models.invariant.system import Invariant
+    from fanstyle.models.registry import make_system
+
+    note, folds, answers, trials = None, folds_of(works), [], []
+    if system == "invariant":
+        named = ((work.place, work.passages) for work in (*works, *disputed))
+        settings["background"], note = Invariant(**settings).background_for(named)
+    with TemporaryDirectory() as cache, progress("Attributing", len(folds) + 2) as done:
+        new_system = partial(make_system, system, settings)
+        train = partial(Ranker, new_system, language=language, cache=Path(cache), device=device)
+        try:
+            ranker = train(works, disputed)
+            done.advance()
+            for left_out in folds:
+                trials += trials_of(train, works, left_out)
+                done.advance()
+            for work in disputed:
+                ranking = ranker.rank(work)
+                answers.append((ranking, ranker.reasons(work, ranking)))
+                done.advance(1 / len(disputed))
+        except FanstyleError:
+            raise
+        except Exception as error:  # a user's system may raise anything
+            raise FanstyleError(
+                f"The system {system} failed on these texts ({type(error).__name__}: {error})."
+            ) from error
     remark = getattr(ranker.system, "remark", None)
-    return Attributed(answers, accuracy_of(trials, works), [f"{system} {remark}."] * bool(remark), ())
-
-
-def _language_of(works: Sequence[Work]) -> str:
-    from fanstyle.cleaning.language import detect_language
-
-    return detect_language("\n".join(passage for work in works for passage in work.passages))
+    return _Ranked(answers, trials, [note or f"{system} {remark}."] if note or remark else [])
 
 
 def _little_text(works: Sequence[Work]) -> list[str]:
@@ -152,7 +190,7 @@ def fit_background(
     from fanstyle.core.text.tokens import fold_quotes
     from fanstyle.dataset.corpus.texts import read_texts
     from fanstyle.dataset.splits.background import draw_background
-    from fanstyle.models.invariant.background import fit_given, is_background_file
+    from fanstyle.models.invariant.background import StyleBackground, is_background_file
     from fanstyle.models.invariant.fingerprints import fingerprints_of
 
     path, code = path_of(to), language_code(language)
@@ -162,14 +200,12 @@ def fit_background(
         raise FanstyleError(f"{path} exists already and is no background, so it stays. Name a new file.")
     with changing(Workspace.open(data)) as workspace:
         rows, stories = draw_background(workspace, code, workers)
-        authors, domains, works = ([row[name] for row in rows] for name in ("author", "fandom", "story"))
-        fitted = fit_given(
-            ([fold_quotes(row["text"]) for row in rows], authors, domains, works), (), code, None
-        )
-        if not fitted:
+        authors, works = ([row[name] for row in rows] for name in ("author", "story"))
+        if len(set(zip(authors, works, strict=True))) == len(set(authors)):
             raise FanstyleError(
                 f"No author in {workspace.root} has two works of 500 tokens in the language {code}, and a "
                 f"background is learnt from such. {workspace.command('stats')} shows the languages."
             )
+        fitted = StyleBackground.fit([fold_quotes(row["text"]) for row in rows], authors, works, code)
         replace(fitted, fingerprints=fingerprints_of(text for _, text in read_texts(stories))).save(path)
     return FittedBackground(path, len(set(authors)), len(set(works)), len(fitted.features))

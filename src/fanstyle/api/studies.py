@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,14 +12,18 @@ from fanstyle.api.reporting import report
 from fanstyle.api.writing import changing
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.experiments import S2_EXPERIMENT
+from fanstyle.core.progress import progress
 from fanstyle.core.records.instances import open_splits, require_instances
 from fanstyle.core.storage.files import replacing
 from fanstyle.core.storage.staleness import Staleness
 from fanstyle.core.storage.workspace import Folder, Workspace
 
 if TYPE_CHECKING:
+    from fanstyle.benchmarks.studies.errors import Errors
     from fanstyle.benchmarks.studies.nested import NestedStudy
-    from fanstyle.benchmarks.studies.strangers import Outcomes
+    from fanstyle.models.attribution.texts import Work
+
+log = logging.getLogger(__name__)
 
 
 def study_nested(
@@ -42,17 +46,65 @@ def study_nested(
         return run_study(instances, folder, listed(parts) or ("baselines", "invariant"), workers)
 
 
-def study_strangers(folder: PathLike, *, seed: int = 1) -> list[Outcomes]:
-    """Count how often `attribute` is right or in doubt, on works by eight authors or more."""
-    from fanstyle.api.text_files import plainly_typed, read_known
-    from fanstyle.benchmarks.studies.strangers import run_study
+def study_calibrate(
+    to: PathLike,
+    sources: PathLike | Iterable[PathLike],
+    *,
+    columns: Mapping[str, str] | None = None,
+    seed: int = 1,
+) -> Errors:
+    """Calibrate `attribute` and `compare`, and count their errors on held-out authors.
 
-    if not (path := path_of(folder)).exists():
-        raise FanstyleError(f"There is no folder {path}. Name one that holds author/domain/work.txt.")
-    works, skipped = read_known(path)
+    Each source is a folder or table of English works of one kind, such as books or news.
+    """
+    from fanstyle.benchmarks.studies.calibrating import calibrate
+    from fanstyle.models.attribution.calibration import is_calibration_file
+
+    if (path := path_of(to)).suffix != ".npz" or path.is_dir():
+        raise FanstyleError(f"{path} is no name for a calibration. Name a file that ends in .npz.")
+    if path.exists() and not is_calibration_file(path):
+        raise FanstyleError(f"{path} exists already and is no calibration, so it stays. Name a new file.")
+    if not (kinds := {str(one): _prose(path_of(one), columns) for one in listed(sources)}):
+        raise FanstyleError("Name a folder or table of works to calibrate on.")
+    calibration, errors = calibrate(kinds, seed)
+    calibration.save(path)
+    return errors
+
+
+def study_strangers(
+    source: PathLike,
+    *,
+    columns: Mapping[str, str] | None = None,
+    calibration: PathLike | None = None,
+    seed: int = 1,
+) -> Errors:
+    """Count the errors of `attribute` and `compare` on English works by further authors."""
+    from fanstyle.benchmarks.studies.strangers import run_study
+    from fanstyle.models.attribution.calibration import Calibration
+
+    calibrated = Calibration.load(path_of(calibration) if calibration else None)
+    return run_study(str(source), _prose(path_of(source), columns), calibrated, seed)
+
+
+def _prose(path: Path, columns: Mapping[str, str] | None) -> list[Work]:
+    """The works that are English prose, as `attribute` shows them to a system."""
+    from fanstyle.api.text_files import plainly_typed, read_known
+    from fanstyle.models.attribution.prose import why_not_prose
+
+    if not path.exists():
+        raise FanstyleError(
+            f"There is no folder or table {path}. Name one that holds author/domain/work.txt."
+        )
+    with progress("Reading"):
+        works, skipped = read_known(path, columns)
+        prose = [work for work in map(plainly_typed, works) if not why_not_prose(work.thinned(9).passages)]
+    if not prose:
+        raise FanstyleError(f"{path} holds no English prose, and nothing else can be calibrated.")
     for one in skipped:
-        logging.getLogger(__name__).warning("Skipped %s", one)
-    return run_study(works, plainly_typed, seed)
+        log.warning("Skipped %s", one)
+    if len(prose) < len(works):
+        log.warning("Left out works of %s that are not English prose: %d.", path, len(works) - len(prose))
+    return prose
 
 
 def study_figure(data: Folder, to: PathLike) -> Path:

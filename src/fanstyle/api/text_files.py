@@ -2,9 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
-from fanstyle.cleaning.repair import UNPARSED_SOURCES, Repaired
+from fanstyle.cleaning.language import detect_language
+from fanstyle.cleaning.notes.model import load_model
+from fanstyle.cleaning.options import CleanOptions
+from fanstyle.cleaning.story import clean_chapters
 from fanstyle.cleaning.typography import normalise
 from fanstyle.core.errors import BadInputError, FanstyleError, Skipped
 from fanstyle.core.records.accounts import reason_for_no_author
@@ -18,6 +22,7 @@ from fanstyle.crawler.storage.merging import merge
 from fanstyle.models.attribution.texts import Originals, Work, candidate_names
 
 _LAYOUT = "author/work.txt or author/domain/work.txt"
+_MOST_COUNTED = 20  # texts, where one is wanted
 
 
 @dataclass(frozen=True)
@@ -65,16 +70,25 @@ def read_known(
 def read_disputed(
     paths: Iterable[Path], columns: Mapping[str, str] | None = None
 ) -> tuple[list[Work], list[Skipped]]:
-    works = []
     skipped: list[Skipped] = []
-    for copy in _copies(NamedPaths(list(paths), columns or {}, purpose="disputed"), skipped):
-        if isinstance(work := _work(copy), Skipped):
-            skipped.append(work)
-        else:
-            works.append(work)
-    if not works:
+    copies = _copies(NamedPaths(list(paths), columns or {}, purpose="disputed"), skipped)
+    if not (works := _works(copies, skipped)):
         raise FanstyleError(f"There is no text to attribute.{_first_of(skipped)}")
     return works, skipped
+
+
+def read_one(path: Path, columns: Mapping[str, str]) -> tuple[Work, list[Skipped]]:
+    skipped: list[Skipped] = []
+    copies = _copies(NamedPaths([path], columns, purpose="disputed"), skipped)
+    if not (works := _works(islice(_joined(copies, skipped), _MOST_COUNTED), skipped)):
+        raise FanstyleError(f"There is no text to compare in {shown(str(path))}.{_first_of(skipped)}")
+    if len(works) > 1:
+        raise FanstyleError(f"{shown(str(path))} holds several texts, and compare takes one on each side.")
+    return works[0], skipped
+
+
+def language_of(works: Sequence[Work]) -> str:
+    return detect_language("\n".join(passage for work in works for passage in work.passages))
 
 
 def plainly_typed(work: Work) -> Work:
@@ -111,6 +125,16 @@ def _joined(copies: Iterable[_Copy], skipped: list[Skipped]) -> Iterator[_Copy]:
     yield from stories.values()
 
 
+def _works(copies: Iterable[_Copy], skipped: list[Skipped]) -> list[Work]:
+    works = []
+    for work in map(_work, copies):
+        if isinstance(work, Skipped):
+            skipped.append(work)
+        else:
+            works.append(work)
+    return works
+
+
 def _known_work(copy: _Copy) -> Work | Skipped:
     story = copy.story
     # A folder that the user has called Anonymous is a candidate like any other.
@@ -122,8 +146,9 @@ def _known_work(copy: _Copy) -> Work | Skipped:
 
 
 def _work(copy: _Copy) -> Work | Skipped:
-    may_be_html = copy.story.source in UNPARSED_SOURCES
-    text = "\n".join(Repaired(chapter.text, may_be_html=may_be_html).text for chapter in copy.story.chapters)
+    """Without notes and signatures, which give the author away."""
+    (chapters,) = clean_chapters([copy.story], CleanOptions(keep_typography=True), load_model())
+    text = "\n".join(chapter.text for chapter in chapters if chapter.text)
     if not any(map(str.isalpha, text)):
         return Skipped(copy.place, "it has no words")
     return Work.of(copy.place, text)

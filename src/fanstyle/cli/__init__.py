@@ -12,6 +12,7 @@ from fanstyle.cli import (
     benchmarking,
     cleaning,
     collecting,
+    comparing,
     corpus,
     forgetting,
     repairing,
@@ -38,7 +39,7 @@ for command in (
     *(sampling.count, sampling.sample, sampling.build_dataset),
     *(sharing.verify, sharing.export, sharing.rebuild),
     *(benchmarking.benchmark, scoring.score, reporting.report),
-    *(attributing.attribute, attributing.fit_background),
+    *(attributing.attribute, comparing.compare, attributing.fit_background),
 ):
     app.command(command.__name__.strip("_").replace("_", "-"), short_help=command.__doc__)(command)
 app.add_typer(studies.app, name="study")

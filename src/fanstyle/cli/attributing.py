@@ -17,8 +17,13 @@ from fanstyle.cli.output import counted, finish, print_json, print_table, say
 
 log = logging.getLogger(__name__)
 
+_CAUTION = "This ranks the candidates that you named, and proves nothing: someone else may be the author."
 _STRIP_WIDTH = 80
 _RANK_MARKS = "123456789"
+
+Calibration = Annotated[
+    Path | None, Option(metavar="FILE.npz", help="One from `study calibrate`.  [default: books and news]")
+]
 
 
 def attribute(
@@ -38,6 +43,8 @@ def attribute(
         str | None, Option(metavar="CODE", help="The texts' language, in ISO 639-1.  [default: detected]")
     ] = None,
     keep_typography: flags.KeepTypography = False,
+    device: Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda, cuda:1 or mps.")] = "auto",
+    calibration: Calibration = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Rank known authors for each of your texts. Needs no workspace."""
@@ -50,16 +57,20 @@ def attribute(
         settings=flags.assignments("--set", settings, "invariant.background=mine.npz"),
         language=language,
         keep_typography=keep_typography,
+        device=device,
+        calibration=calibration,
     )
     for note in done.notes:
         log.warning("%s", note)
     if as_json:
         accuracy = done.accuracy and asdict(done.accuracy)
         print_json([asdict(one) | {"accuracy": accuracy} for one in done.files])
+        log.warning(_CAUTION)
     else:
         for one in done.files:
             _print_attribution(one)
         _print_accuracy(done)
+        say(_CAUTION)
     finish("Skipped", done.skipped)
 
 
@@ -77,9 +88,16 @@ def fit_background(
     )
 
 
+def _headline(one: attributing.Attribution) -> str:
+    if "no_fit" in one.doubts:
+        return f"no candidate fits; the nearest is {one.author}"
+    if "uncalibrated" in one.doubts:
+        return f"no answer; the nearest is {one.author}"
+    return f"in doubt; the nearest is {one.author}" if one.doubts else one.author
+
+
 def _print_attribution(one: attributing.Attribution) -> None:
-    answer = f"no candidate fits; the nearest is {one.author}" if "no_fit" in one.doubts else one.author
-    say(f"{one.file}: {answer}")
+    say(f"{one.file}: {_headline(one)}")
     for doubt in one.doubts.values():
         say(doubt)
     ranked = list(one.scores)

@@ -1,4 +1,4 @@
-"""study nested, study strangers and study figure."""
+"""study nested, study calibrate, study strangers and study figure."""
 
 from __future__ import annotations
 
@@ -10,10 +10,13 @@ from typer import Argument, Typer
 
 from fanstyle.api import studies
 from fanstyle.cli import flags
+from fanstyle.cli.attributing import Calibration
+from fanstyle.cli.collecting import Columns
 from fanstyle.cli.output import print_table, say
 
 if TYPE_CHECKING:
     from fanstyle.benchmarks.scoring.intervals import Estimate
+    from fanstyle.benchmarks.studies.errors import Errors
 
 app = Typer(help="Repeat a study behind the published figures.", no_args_is_help=True, rich_markup_mode=None)
 Data = Annotated[Path, Argument(metavar="DATA", help="A workspace with zero-knowledge instances.")]
@@ -51,21 +54,55 @@ def nested(
 
 
 @app.command()
-def strangers(
-    folder: Annotated[Path, Argument(metavar="FOLDER", help="Works as author/domain/work.txt.")],
-    seed: Annotated[int, Argument(metavar="[SEED]", help="Decides the candidates and the works.")] = 1,
+def calibrate(
+    to: Annotated[Path, Argument(metavar="FILE.npz", help="Where to write it.")],
+    sources: Annotated[
+        list[Path], Argument(metavar="SOURCE...", help="A folder or table for each kind of text.")
+    ],
+    column: Columns = None,
 ) -> None:
-    """Count how often `attribute` is right, and how often it notices a stranger."""
-    print_table(
-        ["writer", "candidates", "passages", "texts", "right", "no_fit", "any doubt", "wrong without doubt"],
-        list(map(astuple, studies.study_strangers(folder, seed=seed))),
-    )
+    """Calibrate `attribute` and `compare` on works of known authorship."""
+    columns = flags.assignments("--column", column, "text=essay")
+    _print_errors(studies.study_calibrate(to, sources, columns=columns))
+    say(f"\nThese are the errors on held-out authors. Use it with: --calibration {to}")
+
+
+@app.command()
+def strangers(
+    source: Annotated[Path, Argument(metavar="SOURCE", help="Works as author/domain/work.txt, or a table.")],
+    seed: Annotated[int, Argument(metavar="[SEED]", min=0, help="Decides the candidates and the works.")] = 1,
+    column: Columns = None,
+    calibration: Calibration = None,
+) -> None:
+    """Count how often `attribute` notices a stranger, and what `compare` costs, on further authors."""
+    columns = flags.assignments("--column", column, "text=essay")
+    _print_errors(studies.study_strangers(source, columns=columns, calibration=calibration, seed=seed))
 
 
 @app.command()
 def figure(data: Data, to: Annotated[Path, Argument(metavar="FILE.svg", help="Where to write it.")]) -> None:
     """Draw the scores on the swap test, as in the README."""
     say(f"Wrote {studies.study_figure(data, to)}.")
+
+
+def _print_errors(errors: Errors) -> None:
+    say("attribute, in percent:")
+    doubted = ["strangers doubted", "on the same subject", "true doubted", "on another subject"]
+    print_table(
+        ["source", "candidates", "tokens", "texts", *doubted, "true misnamed"],
+        list(map(astuple, errors.attribute)),
+    )
+    say("\ncompare, as Cllr (silence has 1):")
+    rows = [
+        [
+            one.kind,
+            one.tokens,
+            one.pairs,
+            *(cost and f"{cost:.2f}" for cost in (one.cllr, one.normal, one.swapped)),
+        ]
+        for one in errors.compare
+    ]
+    print_table(["source", "tokens", "pairs", "both tests", "normal", "swapped"], rows)
 
 
 def _shown(found: Estimate | None) -> str | None:

@@ -1,7 +1,7 @@
 import pytest
 
 import fanstyle
-from fanstyle.benchmarks.studies import nested, strangers
+from fanstyle.benchmarks.studies import calibrating, nested, strangers
 from tests.corpora import make_story, rows
 
 
@@ -42,13 +42,24 @@ def test_the_study_scores_as_the_benchmark_does(cleaned, tmp_path, monkeypatch, 
     assert "<svg" in (tmp_path / "swap.svg").read_text()
 
 
-def test_strangers_are_never_attributed_rightly(tmp_path, monkeypatch, command):
-    for author in (101, 102, 103):
-        (tmp_path / str(author)).mkdir()
+def test_a_calibration_of_ones_own(tmp_path, monkeypatch, command):
+    works, path = tmp_path / "works", tmp_path / "mine.npz"
+    for author in range(101, 113):
         for number in range(4):
-            text = make_story(author, 0, number).chapters[0].text
-            (tmp_path / str(author) / f"{number}.txt").write_text(text)
-    assert "8 authors or more, and has 3" in command("study", "strangers", tmp_path).err
-    monkeypatch.setattr(strangers, "CANDIDATES", (2,))
-    counts = [line.split()[:5] for line in command("study", "strangers", tmp_path, 7).out.splitlines()[2:]]
-    assert counts[1::2] == [["candidate", "2", "40", "2", "2"], ["stranger", "2", "40", "4", "0"]]
+            (folder := works / str(author) / str(number % 2)).mkdir(parents=True, exist_ok=True)
+            (folder / f"{number}.txt").write_text(
+                make_story(author, number % 2, number, 900).chapters[0].text
+            )
+    assert "has 12 authors with two works" in command("study", "calibrate", path, works).err
+    for name, value in {"LEAST_AUTHORS": 12, "FOLDS": 2, "ROUNDS": 9, "REPORTED_KNOWN": (1,)}.items():
+        monkeypatch.setattr(calibrating, name, value)
+    errors = fanstyle.study_calibrate(path, works)
+    assert all(row.strangers_doubted > 60 for row in errors.attribute)
+    assert errors.compare[0].cllr < 1
+    assert fanstyle.compare(*works.glob("101/*/[01].txt"), calibration=path).likelihood_ratio > 1
+
+    monkeypatch.setattr(strangers, "ROUNDS", 1)
+    monkeypatch.setattr(strangers, "REPORTED_KNOWN", (4,))
+    assert "strangers doubted" in command("study", "strangers", works, 7, "--calibration", path).out
+    path.write_text("mine")
+    assert "so it stays" in command("study", "calibrate", path, works).err
