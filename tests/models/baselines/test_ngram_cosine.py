@@ -27,3 +27,11 @@ def test_no_thresholds_score_higher_than_those_that_it_finds(monkeypatch):
         cosines = random.normal(0.4 + gap * same, 0.15).clip(0, 1).round(2)  # with ties
         scores = [round(verification_scores(same, answers(cosines, *two))["overall"], 3) for two in tried]
         assert best_thresholds(cosines, same) == tried[np.argmax(scores)]
+
+
+def test_ties_in_the_vocabulary_go_to_the_first_in_the_alphabet():
+    letters = [chr(0x4E00 + number) for number in range(400)]
+    text = "".join(letters + letters[::2])
+    counter = ngram_cosine._NgramCounter(1, 250, [text], np.array([1]))
+    kept = [one for one, count in zip(letters, counter.counts(letters).sum(axis=1), strict=True) if count]
+    assert kept == sorted(letters[::2] + letters[1:100:2])
