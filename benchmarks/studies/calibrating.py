@@ -89,7 +89,8 @@ def calibrate(sources: Mapping[str, Sequence[Work]], seed: int) -> tuple[Calibra
             )
     rng = np.random.default_rng(seed)
     with progress("Calibrating", len(sources) * (FOLDS + 1) + FOLDS) as done:
-        kinds, measured, tally = [], [], Tally()
+        kinds, tally = [], Tally()
+        measured: list[Measured] = []
         for name, works in sources.items():
             kinds.append(Kind.of(name, works, rng))
             done.advance()
@@ -145,7 +146,7 @@ def fit_scales(measured: Sequence[Measured]) -> Scales:
         ratio_weights,
         _filled(np.column_stack([np.fmax.reduce(bounds[..., 0]), np.fmin.reduce(bounds[..., 1])])),
         _filled(_farthest(measured)),
-        np.quantile(gaps, 1 - _RAREST),
+        np.array(_quantile(gaps, 1 - _RAREST)),
     )
 
 
@@ -189,7 +190,7 @@ def _least_fits(folds: Sequence[Measured], weights: Floats) -> Floats:
         asked = round_.asked[strangers & round_.is_hard if round_.is_hard[strangers].any() else strangers]
         best = (candidate_terms(one.likeness, asked, round_.known) @ weights).max(axis=1)
         column = np.searchsorted(CANDIDATES, len(round_.known))
-        amount = np.abs(np.log(np.median(one.texts.sizes[round_.known]) / _AMOUNTS)).argmin()
+        amount = np.abs(np.log(np.median(one.texts.sizes[round_.known]) / np.array(_AMOUNTS))).argmin()
         for row, length in enumerate(ASKED_PASSAGES):
             fits[row, int(amount), int(column)] += best[one.texts.sizes[asked] == length].tolist()
     least = np.empty((len(ASKED_PASSAGES), len(_AMOUNTS), len(CANDIDATES)))

@@ -86,7 +86,8 @@ class Calibration:
         path = path or SHIPPED_CALIBRATION
         try:
             with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
-                if (stored["format_version"], stored["features"]) != (CALIBRATION_FORMAT, _features_digest()):
+                made_for = stored["format_version"].item(), stored["features"].item()
+                if made_for != (CALIBRATION_FORMAT, _features_digest()):
                     raise FanstyleError(f"{path} was made by another version of fanstyle. {_BUILD_AGAIN}")
                 space = StyleSpace(*(stored[one.name].astype(np.float32) for one in fields(StyleSpace)))
                 return cls(space, Scales(*(stored[one.name] for one in fields(Scales))))

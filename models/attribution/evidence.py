@@ -19,7 +19,8 @@ def pair_terms(likeness: Likeness, first: Numbers, second: Numbers) -> Floats:
     lengths, remoteness = _logarithms(likeness)
     cosines, both = likeness.cosines[first, second], remoteness[first] + remoteness[second]
     # Two texts of an unknown kind have a high cosine for that alone, but their distance is unmoved.
-    measures = [1, cosines, both, _distances(likeness, first, second), cosines * both, cosines**2]
+    distances = _distances(likeness, first, second)
+    measures: list[ArrayLike] = [1, cosines, both, distances, cosines * both, cosines**2]
     a, b = lengths[first], lengths[second]
     return _products(measures, [1, a + b, a * b, a**2 + b**2])
 

@@ -28,8 +28,8 @@ def doubts_about(
         causes = [*_split(ranking), *_untested(ranking, trials)]
     elif max(fits.values()) < 0:
         doubts["no_fit"] = (
-            "No candidate fits: texts by strangers often come as close to one as this text does. "
-            "Someone else may have written it."
+            "No candidate fits well enough: texts by strangers often come as close. Someone else may have "
+            "written it, but this rules nobody out, since many true texts get this doubt too."
         )
         causes = []
     else:

@@ -54,11 +54,15 @@ def test_the_unknown_texts_of_a_pan_problem_are_never_learnt(folder):
 
 
 def test_pages_of_a_story_are_one_work_and_namesakes_are_two_candidates(folder):
-    files = {f"{n}.html": story_page(f"It rained for {n} days.", chapter=n, chapters=2) for n in (1, 2)}
+    parts = {
+        1: "She walked down to the harbour, where the boats lay on their sides in the mud.",
+        2: "He shut the door behind him, and stood for a while in the dark of the hall.",
+    }
+    files = {f"{n}.html": story_page(text, chapter=n, chapters=2) for n, text in parts.items()}
     files |= {f"x/{n}.txt": txt_download([f"Tale {n}."], story_id=n, author_id=n) for n in (8, 9)}
     found = {text: author for author, text in texts_by_author(folder(files))}
     assert (found.pop("Tale 8."), found.pop("Tale 9.")) == ("quill (8)", "quill (9)")
-    assert list(found) == ["It rained for 1 days.\nIt rained for 2 days."]
+    assert list(found) == ["\n".join(parts.values())]
 
 
 def test_orphaned_works_make_no_candidate(folder):

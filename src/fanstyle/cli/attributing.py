@@ -90,7 +90,7 @@ def fit_background(
 
 def _headline(one: attributing.Attribution) -> str:
     if "no_fit" in one.doubts:
-        return f"no candidate fits; the nearest is {one.author}"
+        return f"no candidate fits well enough; the nearest is {one.author}"
     if "uncalibrated" in one.doubts:
         return f"no answer; the nearest is {one.author}"
     return f"in doubt; the nearest is {one.author}" if one.doubts else one.author
