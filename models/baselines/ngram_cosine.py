@@ -78,8 +78,8 @@ class _NgramCounter:
         seen, totals = seen[seen >= 0], totals[seen >= 0]
         if not len(seen):
             raise ValueError(f"no training text has {n} characters")
-        # Not a stable sort: scikit-learn's is not, and another choice among ties can move the thresholds.
-        self._vocabulary = np.sort(seen[np.argsort(-totals)[:size]])
+        # Ties go to the first in the alphabet. In PAN's script, the processor's way of sorting decides them.
+        self._vocabulary = np.sort(seen[np.argsort(-totals, kind="stable")[:size]])
 
     def counts(self, texts: Sequence[str]) -> csr_array:
         import pyarrow as pa
@@ -124,7 +124,7 @@ def best_thresholds(scores: Floats, same: NDArray[np.bool_]) -> tuple[float, flo
 
     Two thresholds cut the sorted scores into three runs, so running sums give every measure at once.
     """
-    order = np.argsort(scores)
+    order = np.argsort(scores, kind="stable")
     scores, same = scores[order], same[order]
     low, high = (_THRESHOLDS[side] for side in np.triu_indices(len(_THRESHOLDS), 1))
     first, last = np.searchsorted(scores, low, "right"), np.searchsorted(scores, high, "left")
