@@ -51,6 +51,7 @@ class Measured:
     scale: Scale = "percent"
     # Where an author can be left out of an instance: by instance and author, the value without their texts.
     without: dict[str, dict[str, float]] = field(default_factory=dict)
+    reach: float = 100  # how far from 0 a difference can lie
 
     def minus(self, other: Measured) -> Measured:
         """Paired, on the instances that both have."""
@@ -63,7 +64,8 @@ class Measured:
             for name in values
             if name in self.without and name in other.without
         }
-        return Measured(values, self.units, self.chunks, "difference", without)
+        reach = self.reach + other.reach if self.scale == "difference" else self.reach
+        return Measured(values, self.units, self.chunks, "difference", without, reach)
 
     @property
     def mean(self) -> float:
@@ -138,7 +140,9 @@ class Measured:
 
     def _bounded(self, low: float, high: float, chunks: int) -> tuple[float, float]:
         """A perfect score is no surer than so many independent chunks make it (Clopper and Pearson)."""
-        if self.scale != "percent":
+        if self.scale == "difference":
+            return max(low, -self.reach), min(high, self.reach)
+        if self.scale == "positive":
             return low, high
         perfect = 100 * _TAIL ** (1 / chunks)
         if self.mean > 100 - _ROUNDING:

@@ -113,3 +113,11 @@ def test_an_author_who_is_in_every_instance_is_named():
 
 def test_holms_correction():
     assert holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
+
+
+def test_the_interval_of_a_difference_stays_within_what_is_possible():
+    sets = DESIGNS["3 disjoint pairs"]
+    high, low = measured([100, 100, 90], sets), measured([0, 0, 5], sets)
+    assert (high.minus(low).estimate.high, low.minus(high).estimate.low) == (100, -100)
+    of_deltas = high.minus(low).minus(low.minus(high)).estimate
+    assert 100 < of_deltas.low < of_deltas.mean < of_deltas.high == 200
