@@ -38,10 +38,10 @@ def score_against_truth(answers: Path, truth: Path) -> dict[str, float]:
         raise FanstyleError(f"All pairs of {truth} are of one kind, so they have no ROC area.")
     given = _by_id(answers)
     if extra := [name for name in given if name not in same]:
-        raise given[extra[0]].refusal(f"{truth} has no pair {_some(extra, quoted=True)}.")
+        raise given[extra[0]].refusal(f"{truth} has no pair {some(extra, quoted=True)}.")
     if missing := [name for name in same if name not in given]:
         log.warning(
-            "As at PAN, a pair that %s lacks is unanswered: %s.", answers, _some(missing, quoted=True)
+            "As at PAN, a pair that %s lacks is unanswered: %s.", answers, some(missing, quoted=True)
         )
     values = [given[name].value if name in given else NO_ANSWER for name in same]
     return verification_scores(list(same.values()), values)
@@ -55,7 +55,7 @@ def _by_id(path: Path) -> dict[str, Answer]:
     return rows
 
 
-def _some(names: Sequence[str], *, quoted: bool = False) -> str:
+def some(names: Sequence[str], *, quoted: bool = False) -> str:
     more = f"; and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
     return "; ".join(map(repr if quoted else str, names[:_NAMED])) + more
 
@@ -120,7 +120,7 @@ class AnsweredInstance:
             for test, keys in self._keys.items():
                 if missing := [key for key in keys if (test, key) not in given]:
                     where = f"the {test} test of {self.instance.place}"
-                    raise FanstyleError(f"{path} is missing rows of {where}: {_some(missing)}.")
+                    raise FanstyleError(f"{path} is missing rows of {where}: {some(missing)}.")
                 yield ScoredTest(
                     test, size, *self._score(self._rows[test], [given[test, key] for key in keys])
                 )
@@ -147,7 +147,7 @@ class AnsweredInstance:
 
     def _place(self, answer: Answer, name: str) -> int:
         if name not in self._places:
-            known = _some(self._candidates)
+            known = some(self._candidates)
             raise answer.refusal(
                 f"{name[:80]!r} is no candidate of {self.instance.place}, which has {known}."
             )
@@ -202,7 +202,7 @@ def _named_instance(answer: Answer, instances: Sequence[Instance], experiment: s
     if len(fitting) == 1:
         return fitting[0]
     if fitting:
-        places = _some([one.place for one in fitting])
+        places = some([one.place for one in fitting])
         raise answer.refusal(f"it may belong to {places}. Name one in the columns experiment and instance.")
-    asked, places = "/".join(filter(None, (experiment, name))), _some([one.place for one in instances])
+    asked, places = "/".join(filter(None, (experiment, name))), some([one.place for one in instances])
     raise answer.refusal(f"there are no splits of {asked!r} here, but of {places}.")

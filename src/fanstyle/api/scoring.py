@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,8 +13,6 @@ from fanstyle.api.writing import changing, refresh_database
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.records.instances import Instance, open_splits, require_instances
 from fanstyle.core.storage.workspace import Folder
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -30,7 +27,12 @@ class Scored:
 def score(file: PathLike, *, truth: PathLike) -> dict[str, float]: ...
 @overload
 def score(
-    file: PathLike, *, data: Folder = None, system: str | None = None, background: bool = False
+    file: PathLike,
+    *,
+    data: Folder = None,
+    system: str | None = None,
+    background: bool = False,
+    partial: bool = False,
 ) -> Scored: ...
 def score(
     file: PathLike,
@@ -39,21 +41,24 @@ def score(
     data: Folder = None,
     system: str | None = None,
     background: bool = False,
+    partial: bool = False,
 ) -> Scored | dict[str, float]:
     """Store predictions for exported splits as the results of `system`, by default named after the file.
 
-    `background` declares that it learnt from other authors' text. With `truth`, give PAN's scores of
-    answers for pairs instead, and touch no workspace.
+    `background` declares that it learnt from other authors' text. With `partial`, the file may leave out
+    whole instances of a table. With `truth`, give PAN's scores of answers for pairs instead, and touch no
+    workspace.
     """
     from fanstyle.benchmarks.scoring.external import score_against_truth
 
     path = path_of(file)
     if truth is not None:
         return score_against_truth(path, path_of(truth))
-    return _store(path, data, (path.stem if system is None else system).strip(), background)
+    name = Path(path.name.removesuffix(".gz")).stem if system is None else system
+    return _store(path, data, name.strip(), background, partial)
 
 
-def _store(path: Path, data: Folder, system: str, background: bool) -> Scored:
+def _store(path: Path, data: Folder, system: str, background: bool, partial: bool) -> Scored:
     from fanstyle.benchmarks.running.external_jobs import require_free_name, store_scored
     from fanstyle.benchmarks.scoring.external import answered_instances
     from fanstyle.core.progress import progress
@@ -65,22 +70,24 @@ def _store(path: Path, data: Folder, system: str, background: bool) -> Scored:
         if stale := [one.instance.place for one in answered if staleness.of_instance(one.instance)]:
             raise FanstyleError(staleness.cause(stale[0]))
         scored = [(one.instance, list(one.scored(path))) for one in answered]  # a refusal stores nothing
+        if not partial:
+            _require_whole_tables(path, [one.instance for one in answered], instances)
         replaced = 0
         with progress("Storing", len(scored)) as bar:
             for instance, tests in scored:
                 replaced += store_scored(workspace, instance, tests, system, path, background)
                 bar.advance()
-        _name_the_others(path, [instance for instance, _ in scored], instances)
         refresh_database(workspace)
         return Scored(system, tuple(one.place for one, _ in scored), replaced, write_report(workspace))
 
 
-def _name_the_others(path: Path, scored: Sequence[Instance], instances: Sequence[Instance]) -> None:
-    """A mean over some of a table's instances does not compare with the other rows."""
+def _require_whole_tables(path: Path, scored: Sequence[Instance], instances: Sequence[Instance]) -> None:
+    from fanstyle.benchmarks.scoring.external import some
+
     tables = {(one.experiment, str(one.manifest.sampling)) for one in scored}
     places = {one.place for one in instances if (one.experiment, str(one.manifest.sampling)) in tables}
     if others := sorted(places.difference(one.place for one in scored)):
-        log.warning(
-            "%s has no rows for %d of the %d instances of its tables, such as %s.",
-            *(path, len(others), len(places), others[0]),
+        raise FanstyleError(
+            f"{path} is missing all rows of {some(others)}. A mean over the other instances does not compare "
+            "with the other systems'. Add those rows, or give --partial to score the file as it is."
         )

@@ -21,6 +21,9 @@ def score(
     background: Annotated[
         bool, Option("--background", help="Declare that the system learnt from other authors' text.")
     ] = False,
+    partial: Annotated[
+        bool, Option("--partial", help="Accept a file that leaves out whole instances of a table.")
+    ] = False,
     truth: Annotated[
         Path | None, Option(metavar="FILE", help="PAN's truth.jsonl: print PAN's scores, with no workspace.")
     ] = None,
@@ -30,12 +33,14 @@ def score(
     if truth is None:
         if as_json:
             raise FanstyleError("--json goes with --truth. A workspace's scores are in its table `results`.")
-        done = fanstyle.score(file, data=data, system=system, background=background)
+        done = fanstyle.score(file, data=data, system=system, background=background, partial=partial)
         earlier = f" Earlier predictions for {done.replaced:,} of them are set aside." * bool(done.replaced)
         say(f"Scored {done.system} on {counted(len(done.instances), 'instance')}.{earlier}\n")
         print_report(done.report)
-    elif system or background:
-        raise FanstyleError("With --truth nothing is stored, so it takes no --system or --background.")
+    elif system or background or partial:
+        raise FanstyleError(
+            "With --truth nothing is stored, so it takes no --system, --background or --partial."
+        )
     elif as_json:
         print_json(fanstyle.score(file, truth=truth))
     else:

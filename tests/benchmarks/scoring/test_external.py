@@ -124,9 +124,13 @@ def test_other_predictions_of_one_name_set_the_earlier_aside(answered, sampled, 
     made, path = answered[0], tmp_path / "svm.jsonl"
     with pytest.raises(fanstyle.FanstyleError, match="--system NAME"):
         fanstyle.score(write_lines(path, made), data=sampled)
+    with pytest.raises(fanstyle.FanstyleError, match=r"missing all rows of zero-knowledge/\w+-02.*--partial"):
+        fanstyle.score(path, data=sampled, system="other")
+    assert not list(sampled.glob("results/*/*/scored-*"))
     runs = made, made, [row | {"scores": None} for row in made]
     replaced = [
-        fanstyle.score(write_lines(path, one), data=sampled, system="../a/b").replaced for one in runs
+        fanstyle.score(write_lines(path, one), data=sampled, system="../a/b", partial=True).replaced
+        for one in runs
     ]
     assert replaced == [0, 0, 1]
     [earlier] = sampled.glob("set-aside/results/*/*/*/predictions.parquet")
