@@ -15,15 +15,19 @@ from fanstyle.core.records.instances import Instance, finished_jobs, read_job
 from fanstyle.core.storage.pseudonyms import PSEUDONYM
 from fanstyle.core.storage.versions import FORMAT_VERSION
 from fanstyle.core.storage.workspace import Workspace
+from fanstyle.dataset.exports.local_paths import portable_paths
 from fanstyle.dataset.splits.background import write_background
 
 
 def export_record(workspace: Workspace, instances: Sequence[Instance]) -> ExportRecord:
     hashes = {instance.place: instance.manifest.data for instance in instances}
     runs: dict[str, Run] = {}
-    for job in map(read_job, finished_jobs(workspace)):
+    jobs = list(map(read_job, finished_jobs(workspace)))
+    paths = portable_paths(jobs)
+    for job in jobs:
         if hashes.get(job.place) == job.data and not job.scored_file:
-            run = Run(job.system, job.preset, job.settings, job.code, job.versions, [])
+            settings = {name: paths.get(str(value), value) for name, value in job.settings.items()}
+            run = Run(job.system, job.preset, settings, job.code, job.versions, [])
             runs.setdefault(digest(to_builtins(run)), run).instances.append(job.place)
     return ExportRecord(
         FORMAT_VERSION,

@@ -7,7 +7,9 @@ import re
 import shutil
 import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
+import duckdb
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
@@ -19,6 +21,8 @@ from fanstyle.core.records.instances import exported_instances, finished_jobs
 from fanstyle.core.storage.parquet import read_rows
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.crawler.storage.store import StoryStore
+from fanstyle.dataset.exports.local_paths import portable_paths
+from fanstyle.models.invariant.background import SHIPPED
 from tests.corpora import grid_of_stories, store_stories
 
 
@@ -141,3 +145,25 @@ def test_an_export_is_no_corpus(original, tmp_path, command, words):
     out = fanstyle.export(tmp_path / "out", data=original).path
     done = command(*words, "--data", out)
     assert (done.status, "is an export" in done.err) == (2, True)
+
+
+def test_an_export_holds_no_local_path_and_finds_the_file_in_the_current_folder(data, tmp_path, monkeypatch):
+    own = tmp_path / "ada-lovelace" / "mine.npz"
+    own.parent.mkdir()
+    shutil.copy(SHIPPED, own)
+    fanstyle.benchmark(data=data, systems="invariant", settings={"invariant.background": str(own)}, workers=1)
+    out = fanstyle.export(tmp_path / "out", data=data).path
+    assert not any(b"lovelace" in content for content, _ in contents(out).values())
+    with duckdb.connect(fanstyle.export(tmp_path / "out.db", data=data, format="database").path) as shared:
+        variants = shared.sql("SELECT variant FROM results UNION SELECT variant FROM predictions").fetchall()
+    assert variants == [("background=./mine.npz",)]
+    monkeypatch.chdir(own.parent)
+    fanstyle.benchmark(data=out, workers=1)
+    ours, theirs = ([row | {"variant": ""} for row in predictions(one)] for one in (data, out))
+    assert ours == theirs
+
+
+def test_paths_with_one_name_stay_apart_and_a_models_name_is_no_path():
+    given = ["/home/ada/m", "~/m", "C:\\Users\\ada\\n", "../ada/o", "maker/model", "auto"]
+    paths = portable_paths([SimpleNamespace(settings=dict(enumerate(given)))])
+    assert [paths.get(one) for one in given] == ["./m", "./2/m", "./n", "./o", None, None]
