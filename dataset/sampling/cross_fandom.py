@@ -48,12 +48,18 @@ log = logging.getLogger(__name__)
 SAMPLING_VERSION = 1
 # So many instances more than were asked for may be tried, where some turn out to repeat text.
 _MOST_REPLACEMENTS = 50
+# All stories of an instance's cells are held in memory while it is drawn. Large ones are drawn one at a time.
+_MOST_WORDS, _MOST_WORDS_IN_PARALLEL = 250_000_000, 25_000_000
 
 
 @dataclass(frozen=True)
 class _PlannedCells(Planned):
     layout: Layout
     cells: list[CellStories]  # with those of any spare authors
+
+    @property
+    def words(self) -> int:
+        return sum(story.tokens for cell in self.cells for story in cell.stories)
 
     @property
     def stands(self) -> bool:
@@ -150,12 +156,15 @@ def _export_enough(
     asked, due, tried = [], set(), dict.fromkeys(plans, instances)
     for name, plan in plans.items():
         planned = plan(choices[name].found, 1)
+        _require_room(planned[:instances])
         due |= due_folders(
             workspace, earlier_folders(workspace, name, sampling), planned, planned[:instances]
         )
         asked += planned[:instances]
     while asked:
         units = [one for one in asked if one.folder in due]
+        if any(one.words > _MOST_WORDS_IN_PARALLEL for one in units):
+            workers = 1
         outcomes = run_units(partial(_export, sampling), units, label="Exporting splits", workers=workers)
         exported |= {one.folder for one, is_written in zip(units, outcomes, strict=True) if is_written}
         for one in asked:
@@ -173,6 +182,16 @@ def _export_enough(
             asked += plan(choices[name].first(tried[name])[start:], start + 1)
         due = {one.folder for one in asked if not one.stands}
     return made, exported
+
+
+def _require_room(planned: list[_PlannedCells]) -> None:
+    if (largest := max(planned, key=lambda one: one.words, default=None)) and largest.words > _MOST_WORDS:
+        authors = len(largest.layout.roles)
+        raise FanstyleError(
+            f"The {authors:,} authors of a {largest.layout.experiment} instance have {largest.words:,} words "
+            f"in its fandoms. These are held in memory, so they may be {_MOST_WORDS:,} at most. Try --authors "
+            f"{max(2, int(0.9 * authors * _MOST_WORDS / largest.words))}."
+        )
 
 
 def _warn_of_long_chunks(connection: Connection, chunk_words: int) -> None:

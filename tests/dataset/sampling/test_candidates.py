@@ -10,7 +10,9 @@ from fanstyle.core.experiments import CANDIDATE_EXPERIMENTS, layout_of
 from fanstyle.core.records.instances import Instance
 from fanstyle.core.records.sizes import Sizes
 from fanstyle.dataset.counting.advice import advise
+from fanstyle.dataset.sampling import cross_fandom
 from fanstyle.dataset.sampling.candidates import Candidates
+from tests.corpora import grid_of_stories, store_stories
 from tests.dataset import strategies
 from tests.dataset.brute_force import count_everything
 
@@ -75,3 +77,12 @@ def test_instances_are_exported_with_capped_tests_and_verify(cleaned):
         )
     verified = fanstyle.verify(data=cleaned, workers=1)
     assert (verified.faults, verified.backgrounds) == ((), 1)
+
+
+def test_an_instance_that_is_too_large_for_memory_is_refused_before_text_is_read(tmp_path, monkeypatch):
+    store_stories(tmp_path, grid_of_stories(3, 1, 5))
+    fanstyle.clean(data=tmp_path, workers=1)
+    monkeypatch.setattr(cross_fandom, "_MOST_WORDS", 100)
+    monkeypatch.delattr(cross_fandom, "read_texts")
+    with pytest.raises(fanstyle.FanstyleError, match=r"3 authors .* 100 at most. Try --authors 2"):
+        fanstyle.sample(data=tmp_path, experiments="same-fandom", authors=3, workers=1)
