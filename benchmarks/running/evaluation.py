@@ -168,13 +168,13 @@ def evaluate(
         extras = extras_for(system, problem, task.labels, task.train, resources or Resources())
         system.fit(problem.texts(task.train), task.labels.of(task.train), **extras)
         training_seconds = time.perf_counter() - started
-        done.used_background |= bool(getattr(system, "used_background", extras.get("background")))
         for test, rows in task.tests.items():
             started = time.perf_counter()
             texts = problem.texts(rows)
             scores = _scores(system, texts, task.labels)
             readings = _readings(system, texts, task.labels, scores if names_the_best else None)
             seconds = training_seconds + time.perf_counter() - started
+            done.used_background |= bool(getattr(system, "used_background", extras.get("background")))
             for reading, guesses in readings.items():
                 scored: Row = {"train_chunks": len(task.train), "target": task.labels.target, "test": test}
                 own = None if reading else scores

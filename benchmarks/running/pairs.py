@@ -27,11 +27,13 @@ def evaluate_verifier(new_system: Callable[[], Any], problem: Problem, resources
     verifier = verifier_of(new_system())
     _fit(verifier, problem, resources)
     training_seconds = time.perf_counter() - started
-    done = Evaluation(system=verifier, used_background=bool(getattr(verifier, "used_background", False)))
+    done = Evaluation(system=verifier)
     for test, rows in problem.tests.items():
         started = time.perf_counter()
         values = _values(verifier, _paired(problem.texts(rows)))
         seconds = training_seconds + time.perf_counter() - started
+        # Only now is it known, since a verifier may drop a background that holds a test text.
+        done.used_background |= bool(getattr(verifier, "used_background", False))
         scored: Row = {"train_chunks": len(problem.train), "target": "author", "test": test, "reading": ()}
         done.add(scored, *score_pairs(rows, values), seconds)
     return done

@@ -33,7 +33,7 @@ def chosen_jobs(
         if plain in systems or f"{system}.background" in changes:
             continue
         for instance in instances:
-            if system in asked[instance.place] and not instance.design.is_verification:
+            if system in asked[instance.place]:
                 asked[instance.place] = [*asked[instance.place], plain]
         if any(plain in names for names in asked.values()):
             own = {key: value for key, value in changes.items() if key.rpartition(".")[0] == system}

@@ -75,9 +75,20 @@ def test_each_task_has_its_default_systems(paired, _sampled_original, monkeypatc
         jobs = chosen_jobs(Workspace(paired), [instance], systems, settings, "quick")
         return [job.variant.system + "*" * bool(job.variant.changed) for job in jobs]
 
-    assert chosen(exported_instances(Workspace(paired))[0]) == ["ngram-cosine", "delta", "invariant"]
+    assert chosen(exported_instances(Workspace(paired))[0]) == [
+        "ngram-cosine",
+        "delta",
+        "invariant",
+        "invariant-plain",
+    ]
     instance = Instance.read(min(_sampled_original.glob("splits/traditional/*")))
     assert chosen(instance, "invariant", margin=1) == ["invariant*", "invariant-plain*"]
     assert chosen(instance, "invariant", background="strict") == ["invariant*"]
     monkeypatch.setattr("fanstyle.benchmarks.running.selection.MANY_CANDIDATES", 1)
     assert chosen(instance) == ["svm", "nb", "svm-ma", "invariant", "invariant-plain"]
+
+
+def test_a_verifier_that_drops_its_background_for_the_tests_is_not_marked(paired):
+    verifier = SimpleNamespace(fit=lambda pairs, same: None, used_background=True)
+    verifier.predict_proba = lambda pairs: setattr(verifier, "used_background", False) or [0.5] * len(pairs)
+    assert not evaluated(verifier, paired).used_background
