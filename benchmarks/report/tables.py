@@ -70,10 +70,7 @@ def score_sheet(table: ScoreTable, *, paper: bool = False) -> Sheet:
         columns |= _further_columns(table, "normal")
     notes = [_EXPLAINED[one] for one in (table.design.metric, *shown) if one in _EXPLAINED]
     notes += [_PAPER] * any(cell.paper for cells in columns.values() for cell in cells)
-    notes += [
-        f"{system} does not apply to {count} of the instances. {reason}"
-        for system, (count, reason) in table.not_applicable.items()
-    ]
+    notes += wording.not_applicable(table)
     caption = f"{_capital(table.metric)} in percent. {wording.sizes(table)}"
     return _sheet(table, caption, rows, columns, [*notes, *table.remarks])
 

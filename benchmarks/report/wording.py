@@ -107,6 +107,14 @@ def limits(table: ScoreTable) -> Iterator[str]:
         yield f"The intervals say how scores vary with the tested authors, and hold only for {held}."
 
 
+def not_applicable(table: ScoreTable) -> Iterator[str]:
+    """Systems with the same reason share a note."""
+    for count, reason in dict.fromkeys(table.not_applicable.values()):
+        systems = [system for system, own in table.not_applicable.items() if own == (count, reason)]
+        verb = "do" if len(systems) > 1 else "does"
+        yield f"{listed(systems)} {verb} not apply to {count} of the instances. {reason}"
+
+
 def system_lines(rows: Sequence[SystemScores]) -> dict[str, str]:
     lines = {}
     for system in dict.fromkeys(row.system for row in rows):

@@ -31,8 +31,8 @@ def distribution_figure(table: ScoreTable) -> Figure:
     for number, (name, by_place) in enumerate(series.items()):
         places = np.array(list(by_place)) + 0.36 * (number - (len(series) - 1) / 2)
         scores = [list(one.values.values()) for one in by_place.values()]
-        heights = places.repeat(list(map(len, scores)))
-        axes.scatter(np.concatenate(scores), heights, 12, colour(number), alpha=0.3, linewidths=0)
+        heights = places.repeat(list(map(len, scores))) + 0.17  # under the interval, which would hide them
+        axes.scatter(np.concatenate(scores), heights, 12, colour(number), alpha=0.4, linewidths=0)
         means, lows, highs = np.array(
             [(one.mean, one.estimate.low, one.estimate.high) for one in by_place.values()], float
         ).T
