@@ -18,7 +18,7 @@ _SHORTER_CHUNKS = (500, 250, 200, 150, 100, 75, 50, 30, 20, 10)
 # Of the text, in whole chunks. With longer chunks, a corpus of short texts would train on a handful.
 _USABLE_SHARE = 0.7
 LEAST_USABLE_SHARE = 0.5  # below it, the chunks are too long for the stories
-_AUTHOR_SETS = 10  # with fewer, the report warns against its own intervals
+_AUTHOR_SETS = 10  # with fewer, intervals are wide
 _MOST_SHRINKING = 4  # for their sake
 _ARRANGEMENTS = {
     "same": "in one fandom (topic)",
@@ -83,7 +83,7 @@ def _for_intervals(
     if varied == nearest and instances == _AUTHOR_SETS:
         return ""
     return (
-        f"\nIntervals need {_AUTHOR_SETS} different sets of authors. For those, sample with "
+        f"\nIntervals are wide with under {_AUTHOR_SETS} sets of authors. For so many, sample with "
         f"{varied.as_flags()} --instances {instances}"
     )
 
