@@ -45,7 +45,8 @@ def is_litter(name: str) -> bool:
 def workspace_entries() -> set[str]:
     """The names that fanstyle writes in a workspace, whose folder may also hold the user's files."""
     workspace = Workspace("any")
-    return {entry.name for entry in vars(workspace).values() if entry != workspace.root}
+    paths = (entry for entry in vars(workspace).values() if isinstance(entry, Path))
+    return {path.name for path in paths if path != workspace.root}
 
 
 def files_under(path: Path) -> Iterator[DiskFile | Skipped]:
