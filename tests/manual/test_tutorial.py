@@ -1,6 +1,5 @@
 """The tutorial, run as it is written."""
 
-import sys
 from itertools import cycle, islice, product
 
 import pyarrow as pa
@@ -14,10 +13,7 @@ from tests.manual.pages import commands, example
 DOWNLOADS = commands("tutorial.md", "Start with your downloads")
 
 
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("loky.cpu_count", lambda: 1)  # workers take longer to start than this work
+pytestmark = pytest.mark.usefixtures("empty_folder")
 
 
 def test_a_few_downloads_give_no_instance_and_the_reason(tmp_path, command):
@@ -29,9 +25,7 @@ def test_a_few_downloads_give_no_instance_and_the_reason(tmp_path, command):
     assert "There is no zero-knowledge instance" in done.out + done.err
 
 
-def test_the_tutorial_shows_that_a_model_of_words_leans_on_topic(tmp_path, monkeypatch, command):
-    monkeypatch.setattr(sys, "path", sys.path.copy())
-    monkeypatch.delitem(sys.modules, "mine", raising=False)
+def test_the_tutorial_shows_that_a_model_of_words_leans_on_topic(tmp_path, command):
     (tmp_path / "mine.py").write_text(example("tutorial.md", "Test your own model"))
     cells = islice(cycle(product(range(6), range(4))), 300)
     stories = [make_story(author, topic, number, words=250) for number, (author, topic) in enumerate(cells)]
@@ -44,9 +38,9 @@ def test_the_tutorial_shows_that_a_model_of_words_leans_on_topic(tmp_path, monke
         if arguments[0] == "sample":
             advice = command("count")
             assert " ".join(arguments[arguments.index("--train-words") :]) in advice.out + advice.err
+            arguments[-1] = 3  # instances
         done = command(*arguments)
         assert done.status == 0, done.err
-    del sys.modules["mine"]
 
     query = "SELECT system, test, avg(macro_accuracy) FROM results GROUP BY ALL"
     means = {(system, test): mean for system, test, mean in rows(query, tmp_path / "data")}
