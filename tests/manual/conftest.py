@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-# Drawing the figures takes longer than all the rest of a small benchmark. Only the tutorial's test needs them.
+# The figures take longer than the rest of a small benchmark, so only the tutorial's test draws them.
 WRITE_REPORT = "fanstyle.benchmarks.report.html.write_report"
 
 

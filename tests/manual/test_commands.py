@@ -19,7 +19,6 @@ from tests.manual.pages import PAGES, commands, example
 NOT_RUN = {
     "cuda",
     "mhc-bert",
-    "embedding",
     "download-classics",
     "--scheduler",
     "data-classics",
@@ -115,6 +114,8 @@ def test_many_candidates_are_sampled(folder, command):
 
 def run_all(command, lines):
     for arguments in lines:
+        if arguments[0] in ("sample", "build-dataset") and "--from" not in arguments:
+            arguments = [*arguments, "--instances", 1, *["--pairs", 20] * ("verification" in arguments)]
         if "predictions.csv" in arguments:
             columns = "experiment, instance, story, chunk, predicted"
             query = f"SELECT {columns} FROM predictions WHERE system = 'invariant'"

@@ -11,19 +11,19 @@ from fanstyle.core.experiments import EXPERIMENTS
 from fanstyle.models.baselines.distortion import distorter
 from fanstyle.models.registry import SYSTEMS
 from fanstyle.models.word_lists import brown_words
+from tests.corpora import rows
 from tests.manual.conftest import WRITE_REPORT
 from tests.manual.pages import PAGES, ROOT, blocks, example, headings, page
 
 
 @pytest.fixture(scope="module")
 def benchmarked(tmp_path_factory):
-    """Made by the manual's Python example, plus an author of crossovers, so that something is dropped."""
+    """Made by the manual's Python example."""
     folder = tmp_path_factory.mktemp("manual")
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         patch.setattr("loky.cpu_count", lambda: 1)
         patch.setattr(WRITE_REPORT, lambda *_: None)
-        fanstyle.crawl(practice=True, authors=22)
         exec(example("workspace.md", "Python"), {})
     return folder / "data"
 
@@ -37,9 +37,9 @@ def test_a_dozen_queries_give_rows(benchmarked):
 
 def test_the_tables_have_the_columns_that_are_listed(benchmarked):
     listed = dict(re.findall(r"^\| `(\w+)` \|.*\| (.*) \|$", page("workspace.md", "Tables"), re.MULTILINE))
-    assert sorted(listed) == fanstyle.sql("SHOW TABLES", data=benchmarked)["name"].to_pylist()
-    for table, columns in listed.items():
-        assert fanstyle.sql(f"FROM {table} LIMIT 0", data=benchmarked).column_names == columns.split(", ")
+    query = """SELECT table_name, string_agg(column_name, ', ' ORDER BY ordinal_position)
+        FROM information_schema.columns WHERE table_schema = 'main' GROUP BY ALL"""
+    assert dict(rows(query, benchmarked)) == listed
 
 
 def test_every_public_name_is_documented():

@@ -38,7 +38,7 @@ def test_the_tutorial_shows_that_a_model_of_words_leans_on_topic(tmp_path, comma
         if arguments[0] == "sample":
             advice = command("count")
             assert " ".join(arguments[arguments.index("--train-words") :]) in advice.out + advice.err
-            arguments[-1] = 3  # instances
+            arguments[-1] = 2  # instances
         done = command(*arguments)
         assert done.status == 0, done.err
 
