@@ -70,7 +70,9 @@ def folder(empty_folder, monkeypatch):
     write("saved-pages/1.html", story_page(story_id=1001))
     write("downloads/7.txt", txt_download())
     write("essays.csv", "writer,topic,body\nAnn,Sea,It rained.")
-    for number, name in enumerate(("known/a/1.txt", "known/b/1.txt", "disputed.txt", "more/1.txt")):
+    for number, name in enumerate(
+        ("known/a/1.txt", "known/b/1.txt", "disputed.txt", "more/1.txt", "letter.txt")
+    ):
         write(name, make_story(101 + number % 2, 0, number).chapters[0].text)
     write_collection(empty_folder / "pan18-development")
     write_set(empty_folder / "pan20", "train", "abcd")
