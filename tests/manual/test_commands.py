@@ -24,6 +24,7 @@ NOT_RUN = {
     "data-classics",
     "de",
     "FILE",
+    "FOLDER",
     "STORY",
 }
 # Other tests take these steps at smaller sizes.
