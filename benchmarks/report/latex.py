@@ -12,7 +12,7 @@ from anyascii import anyascii
 from fanstyle.benchmarks.report.tables import Cell, Sheet
 
 # Without graphicx nothing can be scaled, so widths are estimated, in points at \footnotesize.
-_LINE, _GAP, _SMALLER = 345, 8, 0.87
+_LINE, _GAP, _SMALLER = 338, 8, 0.87  # the line has 345, and an estimate may be a little short
 _WIDTHS = dict.fromkeys(" fijlrst.,:;'()[]-", 3.0) | dict.fromkeys(ascii_uppercase + "mw+−=<>%&#@", 7.0)
 _USUAL_WIDTH = 4.6
 _MOST_LINES = 44
