@@ -27,7 +27,7 @@ from fanstyle.benchmarks.studies.rounds import (
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.progress import progress
 from fanstyle.models.attribution.calibration import Calibration, Scales
-from fanstyle.models.attribution.evidence import Floats, candidate_terms, pair_terms
+from fanstyle.models.attribution.evidence import Floats, candidate_terms, pair_terms, shared_likeness
 from fanstyle.models.attribution.likeness import Likeness, StyleSpace, passage_vectors
 from fanstyle.models.attribution.texts import Work
 from fanstyle.models.invariant.passages import numbered
@@ -38,6 +38,7 @@ LEAST_AUTHORS = 40  # of each kind
 MISSED_STRANGERS = 0.08  # on a candidate's subject, in the kind where they are hardest to notice
 _DIRECTIONS = 32  # of drift, for each kind
 _AMOUNTS = (4, 14, 48)  # of known text, in passages
+_FAMILIAR_ROUNDS = 0.9  # of those of a calibrated kind are taken for such
 _FOREIGN_WEIGHT = 0.5  # of pairs
 _MOST_IN_FOLD = 100  # authors whose texts are measured
 _STRANGERS_LEARNT = 20  # texts of each round
@@ -130,7 +131,9 @@ def count_errors(one: Measured, scales: Scales, tally: Tally) -> None:
 
 
 def fit_scales(measured: Sequence[Measured]) -> Scales:
-    fit_weights, ratio_weights = _fit_weights(measured), _ratio_weights(measured)
+    familiar = [one for one in measured if not one.is_foreign]
+    fit_weights, ratio_weights = [_fit_weights(familiar), _fit_weights(measured)], _ratio_weights(measured)
+    shared = [shared_likeness(one.likeness, round_.known) for one, round_ in _rounds(familiar)]
     kinds = [
         [one for one in measured if one.kind == kind and not one.is_foreign]
         for kind in dict.fromkeys(one.kind for one in measured)
@@ -141,8 +144,11 @@ def fit_scales(measured: Sequence[Measured]) -> Scales:
         np.array(ASKED_PASSAGES, float),
         np.array(CANDIDATES, float),
         np.array(_AMOUNTS, float),
-        fit_weights,
-        _filled(np.fmax.reduce([_least_fits(folds, fit_weights) for folds in kinds])),
+        np.array(_quantile(np.array(shared), _FAMILIAR_ROUNDS)),
+        np.array(fit_weights),
+        np.array(
+            [_filled(np.fmax.reduce([_least_fits(folds, own) for folds in kinds])) for own in fit_weights]
+        ),
         ratio_weights,
         _filled(np.column_stack([np.fmax.reduce(bounds[..., 0]), np.fmin.reduce(bounds[..., 1])])),
         _filled(_farthest(measured)),

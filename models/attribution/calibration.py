@@ -11,7 +11,7 @@ import numpy as np
 from fanstyle.core.digests import digest
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.storage.files import replacing
-from fanstyle.models.attribution.evidence import Floats, candidate_terms, pair_terms
+from fanstyle.models.attribution.evidence import Floats, candidate_terms, pair_terms, shared_likeness
 from fanstyle.models.attribution.likeness import Likeness, StyleSpace
 from fanstyle.models.invariant.background import SHIPPED, stored_background
 from fanstyle.models.invariant.passages import Numbers
@@ -30,6 +30,8 @@ class Scales:
     lengths: Floats
     candidates: Floats  # how many there were
     amounts: Floats  # of a candidate's known text, in passages
+    # Candidates who share more may write an unknown kind of text. The next two have a warier row for them.
+    most_shared: Floats
     fit_weights: Floats
     least_fits: Floats  # lengths x amounts x candidates: few strangers' texts fit any candidate so well
     ratio_weights: Floats
@@ -39,13 +41,14 @@ class Scales:
 
     def fits(self, likeness: Likeness, asked: Numbers, known: Numbers) -> Floats:
         """Asked texts x candidates. Under 0, a stranger could well have written the text."""
+        wary = int(shared_likeness(likeness, known) > self.most_shared)
         amount = int(np.median(likeness.passages[known]))
         by_length = [
             _between(amount, self.amounts, [_between(len(known), self.candidates, row) for row in table])
-            for table in self.least_fits
+            for table in self.least_fits[wary]
         ]
         least = _between(likeness.passages[asked], self.lengths, by_length)
-        fits: Floats = candidate_terms(likeness, asked, known) @ self.fit_weights - least[:, None]
+        fits: Floats = candidate_terms(likeness, asked, known) @ self.fit_weights[wary] - least[:, None]
         return fits
 
     def bounds(self, likeness: Likeness, first: Numbers, second: Numbers) -> tuple[Floats, Floats]:

@@ -38,6 +38,11 @@ def candidate_terms(likeness: Likeness, asked: Numbers, known: Numbers) -> Float
     return _products([*measures, cosines[1] * cosines[2]], [1, a, b, a * b, a**2, b**2])
 
 
+def shared_likeness(likeness: Likeness, known: Numbers) -> float:
+    """The mean cosine of two candidates. It is high where all write a kind of text that the space lacks."""
+    return float(likeness.cosines[np.ix_(known, known)][np.triu_indices(len(known), 1)].mean())
+
+
 def _with_rivals(to_text: Matrix, among: Matrix) -> list[Matrix]:
     """A measure between the text and a candidate, and its mean from each of the two to the rivals."""
     rivals = len(among) - 1
