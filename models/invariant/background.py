@@ -143,13 +143,3 @@ def is_background_file(path: Path) -> bool:
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
         return {"header.npy", "fingerprints.npy"} <= set(archive.namelist())
     return False
-
-
-def fit_given(
-    given: tuple[Sequence[str], ...], barred: tuple[()], language: str | None, cache: None
-) -> StyleBackground | None:
-    """None if no author has two works, since only those show what moves with the subject."""
-    texts, authors, _, works = given
-    if len(set(zip(authors, works, strict=True))) == len(set(authors)):
-        return None
-    return StyleBackground.fit(texts, authors, works, language)

@@ -61,10 +61,8 @@ def length_direction(centre: Matrix) -> Matrix:
 class Discriminant:
     """`vectors @ weights.T + offsets` is about 1 at an author's own mean, and 0 amid all authors."""
 
-    metric: Metric
     scatter: Scatter  # of the training passages
     means: Matrix  # authors x features
-    noise: Matrix  # the squared length of the sampling error in each mean
     weights: Matrix
     offsets: Matrix
 
@@ -113,14 +111,7 @@ class Discriminant:
         weights = metric.weights(means - centre)
         mixing = _mixing(weights @ (means - centre).T)
         offsets = (noise - noise.mean()) / len(means) - weights @ centre
-        return cls(metric, own, means, noise, mixing @ weights, mixing @ offsets)
-
-    def distances(self, vectors: csr_array) -> Matrix:
-        """Squared, from the mean of two or more passages to each author's, less the noise in both."""
-        first, second = group_means(vectors, np.arange(vectors.shape[0]) % 2)
-        products = self.metric.weights(first - self.means) * (second - self.means)
-        distances: Matrix = products.sum(axis=1) - self.noise
-        return distances
+        return cls(own, means, mixing @ weights, mixing @ offsets)
 
 
 def _mixing(products: Matrix) -> Matrix:

@@ -141,11 +141,6 @@ class Invariant:
             for author, lead in zip(authors, leads, strict=True)
         ]
 
-    def distances(self, passages: Sequence[str]) -> Matrix:
-        """From a work, as two or more passages, to each of `classes_`. Unlike a score, it is absolute."""
-        vectors = self._vectors(self._admitted([Passages.of(passages)])[0])
-        return self._discriminant.distances(vectors)
-
     def reasons(
         self, passages: Sequence[str], author: str, rival: str, count: int
     ) -> list[tuple[str, bool, float]]:
