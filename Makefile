@@ -21,7 +21,7 @@ NAMES_TARGETS := $(or $(FANDOMS),$(AUTHORS),$(STORIES),$(SOURCE),$(filter --fand
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help setup demo crawl import build-dataset benchmark classics pan test lint speed gpu
+.PHONY: help setup demo crawl import build-dataset benchmark classics pan background test lint speed gpu
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
@@ -71,6 +71,10 @@ pan: setup ## The swap test on fan fiction, in data-pan; FROM= is PAN 2019's tra
 			--train-words 1000 --val-words 0 --test-words 500 --merge dataset/sampling/pan/pan19_fandom_groups.tsv || exit; \
 	done
 	@$(FANSTYLE) benchmark $(PAN) $(or $(ARGS),--system svm --system svm-sa --system invariant)
+
+background: setup ## Fit the shipped background again, as data-background/pool.npz; downloads its books unless FROM=folder
+	@test -n "$$FROM" || $(FANSTYLE) download-classics data-background/books --pool
+	@$(FANSTYLE) fit-background data-background/pool.npz --books "$${FROM:-data-background/books}"
 
 test: setup ## Run the tests
 	$(BIN)/python -m pytest --numprocesses auto $(ARGS)

@@ -1,4 +1,4 @@
-"""Which books make up the corpus, and how to know where the text of each begins and ends."""
+"""Which books make up the classics and the pool, and how to know where the text of each begins and ends."""
 
 import re
 from dataclasses import dataclass
@@ -14,14 +14,23 @@ _DIGITS = 8
 class Book:
     path: str  # author/domain/work.txt
     gutenberg_id: int
-    words: int  # between spaces, in the reference edition without its front and back matter
-    first: str  # the fingerprints of that edition's first and last paragraph
-    last: str
+    words: int = 0  # between spaces, in the reference edition without its front and back matter; 0 if none
+    first: str = ""  # the fingerprints of that edition's first and last paragraph
+    last: str = ""
 
 
 def read_catalogue() -> tuple[Book, ...]:
     rows = shipped_rows(__package__, "catalogue.tsv")
     return tuple(Book(path, int(number), int(words), *edges) for path, number, words, *edges in rows)
+
+
+def read_pool() -> dict[str, list[Book]]:
+    """The books of the shipped background, by author. Their domains are model-labelled."""
+    pool: dict[str, list[Book]] = {}
+    for number, author, domain, _ in shipped_rows(__package__, "pool.tsv"):
+        folder = "-".join(re.findall("[a-z]+", author.lower()))
+        pool.setdefault(author, []).append(Book(f"{folder}/{domain}/{number}.txt", int(number)))
+    return pool
 
 
 def fingerprint(paragraph: str) -> str:

@@ -12,7 +12,7 @@ from scrapy.http import Response
 from fanstyle.core.errors import BadInputError, FanstyleError, SiteRefusedError, Skipped
 from fanstyle.core.progress import progress
 from fanstyle.core.storage.files import replacing, sole_writer
-from fanstyle.crawler.classics.catalogue import Book, read_catalogue
+from fanstyle.crawler.classics.catalogue import Book, read_catalogue, read_pool
 from fanstyle.crawler.classics.gutenberg import Stripped, strip_book
 from fanstyle.crawler.classics.mirror import OTHER_ROUTES, MirrorSpider, is_page, visit_mirror
 from fanstyle.crawler.politeness.retries import NoAnswerError
@@ -30,13 +30,14 @@ class Downloaded:
     skipped: tuple[Skipped, ...]
 
 
-def download_classics(folder: Path, mirror: str | None = None) -> Downloaded:
+def download_classics(folder: Path, mirror: str | None = None, *, pool: bool = False) -> Downloaded:
     """Store each book as `folder/author/domain/work.txt`, without its front and back matter.
 
     Books that are there already cost no request. One that cannot be had is skipped. Raises
     `SiteRefusedError` if the mirror turns the program away, and `FanstyleError` if it cannot be reached.
     """
-    url, catalogue = mirror_url(mirror), read_catalogue()
+    url = mirror_url(mirror)
+    catalogue = [book for books in read_pool().values() for book in books] if pool else read_catalogue()
     skipped: list[Skipped] = []
     try:
         with sole_writer(folder):  # two runs would ask twice as often

@@ -95,7 +95,7 @@ def strip_book(data: bytes, book: Book) -> Stripped:
     if abs(words - book.words) > _TOLERANCE * book.words:
         differences.append(f"it has {words:,} words instead of {book.words:,}")
     text = "\n\n".join(text for index, text in paragraphs.items() if start <= index < stop)
-    return Stripped(text + "\n", tuple(differences))
+    return Stripped(text + "\n", tuple(differences) if book.words else ())
 
 
 def read_blocks(text: str) -> list[Block]:

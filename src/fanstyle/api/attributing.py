@@ -184,9 +184,17 @@ class FittedBackground:
 
 
 def fit_background(
-    to: PathLike, *, data: Folder = None, language: str = "en", workers: int | None = None
+    to: PathLike,
+    *,
+    data: Folder = None,
+    books: PathLike | None = None,
+    language: str = "en",
+    workers: int | None = None,
 ) -> FittedBackground:
-    """Learn from the corpus what moves with the subject, for the setting `invariant.background`."""
+    """Learn from the corpus what moves with the subject, for the setting `invariant.background`.
+
+    With `books`, a folder that `download_classics(pool=True)` filled, fit the shipped background again.
+    """
     from fanstyle.core.text.tokens import fold_quotes
     from fanstyle.dataset.corpus.texts import read_texts
     from fanstyle.dataset.splits.background import draw_background
@@ -198,6 +206,12 @@ def fit_background(
         raise FanstyleError(f"{path} is no name for a background. Name a file that ends in .npz.")
     if path.exists() and not is_background_file(path):
         raise FanstyleError(f"{path} exists already and is no background, so it stays. Name a new file.")
+    if books is not None:
+        if data is not None or code != "en":
+            raise FanstyleError(
+                "--books takes English books and no workspace. Leave out --data and --language."
+            )
+        return _fit_on_pool(path, path_of(books))
     with changing(Workspace.open(data)) as workspace:
         rows, stories = draw_background(workspace, code, workers)
         authors, works = ([row[name] for row in rows] for name in ("author", "story"))
@@ -209,3 +223,13 @@ def fit_background(
         fitted = StyleBackground.fit([fold_quotes(row["text"]) for row in rows], authors, works, code)
         replace(fitted, fingerprints=fingerprints_of(text for _, text in read_texts(stories))).save(path)
     return FittedBackground(path, len(set(authors)), len(set(works)), len(fitted.features))
+
+
+def _fit_on_pool(path: Path, folder: Path) -> FittedBackground:
+    from fanstyle.crawler.classics.excerpts import read_excerpts
+    from fanstyle.models.invariant.pretraining import pretrained
+
+    excerpts = read_excerpts(folder)
+    fitted = pretrained(excerpts)
+    fitted.save(path)
+    return FittedBackground(path, len(excerpts), sum(map(len, excerpts.values())), len(fitted.features))

@@ -121,11 +121,14 @@ def import_(
     return imported
 
 
-def download_classics(folder: PathLike, *, mirror: str | None = None) -> Downloaded:
-    """Fetch the public-domain books of `make classics` from a Project Gutenberg mirror, ready to import."""
+def download_classics(folder: PathLike, *, mirror: str | None = None, pool: bool = False) -> Downloaded:
+    """Fetch the public-domain books of `make classics` from a Project Gutenberg mirror, ready to import.
+
+    With `pool`, fetch those of the shipped background instead.
+    """
     from fanstyle.crawler.classics import download
 
-    return download.download_classics(path_of(folder), mirror)
+    return download.download_classics(path_of(folder), mirror, pool=pool)
 
 
 @dataclass(frozen=True)

@@ -77,11 +77,14 @@ def attribute(
 def fit_background(
     to: Annotated[Path, Argument(metavar="FILE.npz", help="Where to write it.")],
     data: flags.Data = None,
+    books: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Fit on what `download-classics --pool` stored instead.")
+    ] = None,
     language: flags.Language = "en",
     workers: flags.Workers = None,
 ) -> None:
     """Learn from the corpus what moves with the subject, for the system invariant."""
-    fitted = attributing.fit_background(to, data=data, language=language, workers=workers)
+    fitted = attributing.fit_background(to, data=data, books=books, language=language, workers=workers)
     say(
         f"Fitted {fitted.features:,} features on {counted(fitted.works, 'work')} by "
         f"{counted(fitted.authors, 'author')}.\nUse it with: --set invariant.background={fitted.path}"

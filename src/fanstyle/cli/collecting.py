@@ -136,8 +136,9 @@ def plan(
 def download_classics(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Gets the books, as author/domain/work.txt.")],
     mirror: Annotated[str | None, Option(metavar="URL", help="Another Project Gutenberg mirror.")] = None,
+    pool: Annotated[bool, Option("--pool", help="Take the books of `make background` instead.")] = False,
 ) -> None:
     """Download the public-domain books of `make classics`."""
-    done = fanstyle.download_classics(folder, mirror=mirror)
+    done = fanstyle.download_classics(folder, mirror=mirror, pool=pool)
     say(f"{folder} holds {counted(done.books, 'book')}; {done.downloaded:,} came now.")
     finish("Skipped", done.skipped)

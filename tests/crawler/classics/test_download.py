@@ -6,6 +6,7 @@ import pytest
 from fanstyle.core.errors import FanstyleError, SiteRefusedError
 from fanstyle.crawler.classics import download
 from fanstyle.crawler.classics import mirror as mirror_module
+from fanstyle.crawler.classics.catalogue import Book
 from fanstyle.crawler.classics.download import Downloaded, download_classics
 from fanstyle.crawler.classics.mirror import ATTEMPTS
 from fanstyle.crawler.politeness import pace
@@ -228,3 +229,10 @@ def test_a_second_run_on_the_same_folder_is_told_so(folder, mirror, monkeypatch)
     with pytest.raises(FanstyleError, match="Another fanstyle command"):
         download_classics(folder, mirror.url)
     assert mirror.paths == [ROBOTS, ONE]
+
+
+def test_the_pools_books_have_no_edition_to_differ_from(folder, mirror, monkeypatch, command):
+    monkeypatch.setattr(download, "read_pool", lambda: {"Author, Ann": [Book("author-ann/sea/9.txt", 9)]})
+    done = command("download-classics", folder, "--pool", "--mirror", mirror.url)
+    assert (done.status, "edition" in done.err) == (0, False)
+    assert stored(folder) == {"author-ann/sea/9.txt": as_stored(*STORY)}
