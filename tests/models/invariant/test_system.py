@@ -7,6 +7,7 @@ import pytest
 
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.storage.parquet import read_rows
+from fanstyle.crawler.classics.catalogue import read_pool
 from fanstyle.models.invariant import background as stored
 from fanstyle.models.invariant.background import SHIPPED, StyleBackground, stored_background
 from fanstyle.models.invariant.discriminant import _contrast
@@ -109,6 +110,17 @@ def test_the_shipped_background_is_small_and_holds_no_passage_or_name():
     capitalised = {one.lower() for run in symbols for one in run if re.fullmatch("[A-Z][a-z']+", one)}
     assert capitalised - {"a'"} <= set(english_function_words())
     assert stored_background(SHIPPED).reader.function_words == english_function_words()
+
+
+def test_the_shipped_background_spells_no_name_of_its_authors_but_everyday_words():
+    everyday = (
+        "bell black brown cross de frank grace green grey hall hill hope hunt king lord mark may means of "
+        "read rose sir snow speed white will wood young"
+    )
+    names = {name.lower() for author in read_pool() for name in re.findall(r"\w{2,}", author)}
+    spelt = {one.lower() for feature in stored_background(SHIPPED).features for one in feature.split(" ")[1:]}
+    assert len(names) > 400
+    assert names & spelt <= set(everyday.split())
 
 
 def test_the_shipped_background_holds_nothing_but_features_and_numbers():
