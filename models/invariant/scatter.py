@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from typing import Any, cast
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -71,7 +72,7 @@ class Sums:
     @classmethod
     def added(cls, parts: Sequence["Sums"]) -> "Sums":
         names = [field.name for field in fields(cls) if field.name != "drift"]
-        sums = {name: sum(getattr(part, name) for part in parts) for name in names}
+        sums: dict[str, Any] = {name: sum(getattr(part, name) for part in parts) for name in names}
         return cls(**sums, drift=np.vstack([part.drift for part in parts]))
 
 
@@ -109,12 +110,13 @@ class Scatter:
 
     @classmethod
     def from_sums(cls, sums: Sums) -> "Scatter":
-        centre, variance = sums.total / sums.works, sums.within / sums.authors
+        # NumPy's annotations take a quotient for float64, though it stays float32.
+        centre, variance = cast(Matrix, sums.total / sums.works), cast(Matrix, sums.within / sums.authors)
         spread = np.maximum(sums.squares / sums.works - centre**2, 0)
         reliability, distinction = np.zeros_like(centre), np.ones_like(centre)
         if sums.pairs:
             covariance = (sums.products - 2 * centre * sums.product_total) / sums.pairs + centre**2
-            reliability = covariance / (spread + 0.05)
+            reliability = cast(Matrix, covariance / (spread + 0.05))
         degrees = sums.works - sums.authors
         if degrees and sums.authors > 2 and len(centre):
             between = np.maximum(sums.author_squares - sums.author_total**2 / sums.authors, 0)

@@ -1,5 +1,7 @@
 """The space in which texts are compared by their cosine about the centre of other writers."""
 
+from typing import cast
+
 import numpy as np
 
 from fanstyle.models.invariant.discriminant import RIDGE, Metric, length_direction
@@ -21,7 +23,7 @@ class Space:
         scale /= max(float((scale**2 * population.spread).sum()) / max(1, len(scale)), 1e-9) ** 0.5
         self.centre, self._size = population.centre, len(population.centre)
         nuisance = [scatter.drift * drift_weight**0.5, length_direction(self.centre)]
-        self.metric = Metric(scale, np.vstack(nuisance, dtype=np.float32))
+        self.metric = Metric(cast(Matrix, scale), np.vstack(nuisance, dtype=np.float32))
 
     def vectors(self, means: Matrix) -> Matrix:
         """Of unit length, so that the product of two is their cosine."""
