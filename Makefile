@@ -77,7 +77,7 @@ background: setup ## Fit the shipped background again, as data-background/pool.n
 	@$(FANSTYLE) fit-background data-background/pool.npz --books "$${FROM:-data-background/books}"
 
 test: setup ## Run the tests
-	$(BIN)/python -m pytest --numprocesses auto $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --dist worksteal $(ARGS)
 
 lint: setup ## Check style, types and the import rules
 	$(BIN)/ruff check

@@ -26,6 +26,24 @@ def shared_data():
     return folder
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _quick_by_default():
+    """Workers start slower than this work is done, so a test asks for them. No test cuts the power."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("loky.cpu_count", lambda: 1)
+        patch.setattr("os.fsync", lambda _: None)
+        yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _figures_only_where_marked(request):
+    """They take longer than the rest of a small benchmark."""
+    with pytest.MonkeyPatch.context() as patch:
+        if not request.node.get_closest_marker("figures"):
+            patch.setattr("fanstyle.benchmarks.report.html._figures", lambda _: {})
+        yield
+
+
 @pytest.fixture(autouse=True)
 def _no_default_workspace(monkeypatch):
     monkeypatch.delenv("FANSTYLE_DATA", raising=False)

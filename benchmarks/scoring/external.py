@@ -40,9 +40,7 @@ def score_against_truth(answers: Path, truth: Path) -> dict[str, float]:
     if extra := [name for name in given if name not in same]:
         raise given[extra[0]].refusal(f"{truth} has no pair {some(extra, quoted=True)}.")
     if missing := [name for name in same if name not in given]:
-        log.warning(
-            "As at PAN, a pair that %s lacks is unanswered: %s.", answers, some(missing, quoted=True)
-        )
+        log.warning("As at PAN, a pair that %s lacks is unanswered: %s.", answers, some(missing, quoted=True))
     values = [given[name].value if name in given else NO_ANSWER for name in same]
     return verification_scores(list(same.values()), values)
 

@@ -58,7 +58,11 @@ def export_database(workspace: Workspace, experiments: Sequence[str], path: Path
         }
         stored = [one for (one,) in connection.execute("SELECT DISTINCT variant FROM results").fetchall()]
         variants = {"variant": stored, "portable": [portable_variant(one, paths) for one in stored]}
-        for name, columns in (("names", names), ("variants", variants), ("chosen", {"experiment": experiments})):
+        for name, columns in (
+            ("names", names),
+            ("variants", variants),
+            ("chosen", {"experiment": experiments}),
+        ):
             connection.register(name, pa.table(columns, pa.schema(dict.fromkeys(columns, pa.string()))))
         connection.execute(f"ATTACH {quoted_text(str(path))} AS shared (STORAGE_VERSION 'v1.0.0')")
         for name, query in _TABLES.items():

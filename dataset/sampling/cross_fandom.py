@@ -189,8 +189,8 @@ def _require_room(planned: list[_PlannedCells]) -> None:
         authors = len(largest.layout.roles)
         raise FanstyleError(
             f"The {authors:,} authors of a {largest.layout.experiment} instance have {largest.words:,} words "
-            f"in its fandoms. These are held in memory, so they may be {_MOST_WORDS:,} at most. Try --authors "
-            f"{max(2, int(0.9 * authors * _MOST_WORDS / largest.words))}."
+            f"in its fandoms. These are held in memory, so they may be {_MOST_WORDS:,} at most. "
+            f"Try --authors {max(2, int(0.9 * authors * _MOST_WORDS / largest.words))}."
         )
 
 

@@ -44,13 +44,6 @@ def marked(story):
 STORIES = [marked(story) if story.author_id == "101" else story for story in grid_of_stories(3, 2, 5)]
 
 
-@pytest.fixture(scope="module", autouse=True)
-def _no_waiting_for_the_disk():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(os, "fsync", lambda _: None)
-        yield
-
-
 @pytest.fixture(autouse=True)
 def _no_database(monkeypatch):
     """corpus.duckdb has names and no text, and writing it would take a third of the time."""

@@ -10,7 +10,6 @@ WRITE_REPORT = "fanstyle.benchmarks.report.html.write_report"
 def empty_folder(tmp_path, monkeypatch):
     """As the current folder, from which a user's `mine.py` may be imported."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("loky.cpu_count", lambda: 1)  # workers take longer to start than this work
     monkeypatch.setattr(sys, "path", sys.path.copy())
     monkeypatch.delitem(sys.modules, "mine", raising=False)
     yield tmp_path

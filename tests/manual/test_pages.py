@@ -22,7 +22,6 @@ def benchmarked(tmp_path_factory):
     folder = tmp_path_factory.mktemp("manual")
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
-        patch.setattr("loky.cpu_count", lambda: 1)
         patch.setattr(WRITE_REPORT, lambda *_: None)
         exec(example("workspace.md", "Python"), {})
     return folder / "data"

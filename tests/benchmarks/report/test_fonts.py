@@ -4,6 +4,8 @@ from matplotlib.figure import Figure
 from fanstyle.benchmarks.report.figures import fonts
 from fanstyle.benchmarks.report.figures.drawing import as_pdf, as_svg, as_text
 
+pytestmark = pytest.mark.figures
+
 
 def drawn(name):
     figure = Figure()

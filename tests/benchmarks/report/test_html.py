@@ -12,6 +12,8 @@ from fanstyle.core.records.instances import Instance
 from fanstyle.core.storage.parquet import read_rows
 from tests.corpora import rows
 
+pytestmark = pytest.mark.figures
+
 RUN = {
     "systems": ["svm", "encoder2", "encoder2-plain"],
     "settings": {"encoder2.epochs": 2, "encoder2-plain.epochs": 2},

@@ -23,6 +23,8 @@ from fanstyle.core.records.samplings import FoldSampling, PairSampling, PanSampl
 from fanstyle.core.storage.workspace import Workspace
 from tests.benchmarks.report.stored import SAMPLING, answers, store
 
+pytestmark = pytest.mark.figures
+
 # Of each author's ten chunks in the swapped test, on four instances.
 SWAPPED = {
     "svm": (3, 4, 7, 8),
