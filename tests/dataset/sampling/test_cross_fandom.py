@@ -175,11 +175,11 @@ def test_an_export_reads_only_its_own_stories(tmp_path):
         return int(Path("/proc/self/io").read_text().split()[1])
 
     own = grid_of_stories(authors=2, fandoms=2, stories=5)
-    others = [make_story(author, 0, 0, words=12_000) for author in range(200, 240)]
+    others = [make_story(author, 0, 0, words=12_000) for author in range(200, 280)]
     workspace = store_stories(tmp_path, own + others, shard_stories=1)
     fanstyle.clean(data=tmp_path)
     texts = list(workspace.clean.glob("*/chapters.parquet"))
-    assert len(texts) == 60
+    assert len(texts) == 100
     fanstyle.sample(data=tmp_path, experiments="traditional", seed=1, workers=1)  # imports all that is needed
     with pytest.MonkeyPatch.context() as patch:
         spent = []
