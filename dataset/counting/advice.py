@@ -83,8 +83,8 @@ def _for_intervals(
     if varied == nearest and instances == _AUTHOR_SETS:
         return ""
     return (
-        f"\nIntervals are wide with under {_AUTHOR_SETS} sets of authors. For so many, sample with "
-        f"{varied.as_flags()} --instances {instances}"
+        f"\nIntervals are wide with under {_AUTHOR_SETS} sets of authors. "
+        f"For {_AUTHOR_SETS} sets, sample with {varied.as_flags()} --instances {instances}"
     )
 
 
