@@ -30,6 +30,7 @@ class WordList:
     words: tuple[str, ...]  # in lower case, the commonest first
     punctuation: tuple[str, ...] = ()  # likewise
     remark: str | None = None  # for the report: where a counted list is from
+    is_from_background: bool = False
 
 
 def english_word_list() -> WordList:
@@ -40,15 +41,17 @@ def word_list_for(language: str, training: Written, background: Callable[[], Wri
     """Brown's for English. Otherwise it is counted on other authors, if there is as much of their text."""
     if language == "en":
         return english_word_list()
-    source, (texts, authors) = "the training texts", training
-    others = background()
-    if others and len(set(others[1])) >= _LEAST_AUTHORS and sum(map(len, others[0])) >= sum(map(len, texts)):
-        source, (texts, authors) = "the background", others
-    tokens = _shared_tokens(texts, authors)
+    others = background() or ((), ())
+    is_enough = len(set(others[1])) >= _LEAST_AUTHORS and sum(map(len, others[0])) >= sum(
+        map(len, training[0])
+    )
+    source = "the background" if is_enough else "the training texts"
+    tokens = _shared_tokens(*(others if is_enough else training))
     return WordList(
         words=tuple(token for token in tokens if token[0].isalpha())[:LONGEST_LIST],
         punctuation=tuple(token for token in tokens if not token[0].isalnum()),
         remark=f"used a word list for {language} from {source}",
+        is_from_background=is_enough,
     )
 
 

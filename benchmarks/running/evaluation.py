@@ -175,6 +175,7 @@ def evaluate(
             readings = _readings(system, texts, task.labels, scores if names_the_best else None)
             seconds = training_seconds + time.perf_counter() - started
             done.used_background |= bool(getattr(system, "used_background", extras.get("background")))
+            done.used_background |= "word_list" in extras and extras["word_list"].is_from_background
             for reading, guesses in readings.items():
                 scored: Row = {"train_chunks": len(task.train), "target": task.labels.target, "test": test}
                 own = None if reading else scores

@@ -103,6 +103,7 @@ def test_a_benchmark_counts_its_list_off_the_tests_and_says_where(tmp_path):
     (table,) = fanstyle.benchmark(systems="svm-sa", **here).report.tables
     (remark,) = table.remarks
     assert remark.startswith("svm-sa used a word list for es from the background")
+    assert [row.used_background for row in table.rows] == [True]
     assert remark in workspace.report.read_text("utf-8")
     problem = Problem(exported_instances(workspace)[0])
     for split in ("test", "test_swapped"):
