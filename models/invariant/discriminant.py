@@ -16,6 +16,7 @@ RIDGE = 0.3
 
 _MOST_RESIDUALS = 600
 _WORKS_LIKE_A_BACKGROUND = 100  # with so many, the training works' own drift has half a background's weight
+_CROWD_SUPPRESSION = 0.005  # the weight of a background's drift among very many candidates, against two
 
 
 class Metric:
@@ -103,7 +104,8 @@ class Discriminant:
             shared = len(background.variance)
             variance[:shared] = (variance[:shared] + background.variance) / 2
             distinction[:shared] = background.distinction
-            nuisance.append(np.pad(background.drift, ((0, 0), (0, len(centre) - shared))) * suppression**0.5)
+            drift = np.pad(background.drift, ((0, 0), (0, len(centre) - shared)))
+            nuisance.append(drift * (suppression * _easing(len(means))) ** 0.5)
         scale = emphasis * distinction ** (selectivity / 2) / (np.sqrt(variance) + LEAST_DEVIATION)
         metric = Metric(scale, np.vstack(nuisance, dtype=np.float32))
 
@@ -112,6 +114,13 @@ class Discriminant:
         mixing = _mixing(weights @ (means - centre).T)
         offsets = (noise - noise.mean()) / len(means) - weights @ centre
         return cls(own, means, mixing @ weights, mixing @ offsets)
+
+
+def _easing(candidates: int) -> float:
+    """Authors also differ along the drift. Against one rival that evidence can be spared, but a crowd holds
+    close rivals, so the drift is only damped. The exponent is the share of a candidate's rivals beyond one.
+    """
+    return float(_CROWD_SUPPRESSION ** (1 - 1 / max(1, candidates - 1)))
 
 
 def _mixing(products: Matrix) -> Matrix:

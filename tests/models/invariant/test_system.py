@@ -4,15 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.storage.parquet import read_rows
 from fanstyle.crawler.classics.catalogue import read_pool
 from fanstyle.models.invariant import background as stored
 from fanstyle.models.invariant.background import SHIPPED, StyleBackground, stored_background
-from fanstyle.models.invariant.discriminant import _contrast
+from fanstyle.models.invariant.discriminant import Discriminant, _contrast
 from fanstyle.models.invariant.fingerprints import fingerprints_of
 from fanstyle.models.invariant.function_words import english_function_words
+from fanstyle.models.invariant.scatter import Scatter
 from fanstyle.models.invariant.system import Invariant
 from tests.models.invariant.writers import OTHERS, SWAPPED, TRAIN, labelled
 
@@ -25,6 +27,28 @@ def test_a_background_turns_a_swapped_test_round():
     assert accuracy(Invariant(background="none").fit(*TRAIN, background=OTHERS)) < 0.2
     assert accuracy(Invariant(suppression=0).fit(*TRAIN, background=OTHERS)) < 0.5
     assert accuracy(Invariant().fit(*TRAIN, background=OTHERS)) > 0.8
+
+
+def test_many_candidates_are_told_apart_along_the_drift_too(monkeypatch):
+    """Works drift in half of the features, and those are the ones in which authors differ most."""
+    rng, ones = np.random.default_rng(0), np.ones(60, np.float32)
+    habits = rng.normal(size=(20, 60)) * np.repeat([0.8, 0.2], 30)
+    authors = np.repeat(np.arange(20), 8)
+    train, test = (habits[authors] + rng.normal(size=(2, 160, 60))).astype(np.float32)
+    background = Scatter(ones, np.eye(30, 60, dtype=np.float32), ones, 100, None)
+
+    def scores(candidates):
+        rows = np.arange(8 * candidates)
+        settings = {"suppression": 20, "decorrelation": 0.5, "selectivity": 1}
+        model = Discriminant.fit(csr_array(train[rows]), ones, authors[rows], rows, background, **settings)
+        return test @ model.weights.T + model.offsets
+
+    pair, crowd = scores(2), scores(20)
+    monkeypatch.setattr("fanstyle.models.invariant.discriminant._CROWD_SUPPRESSION", 1)
+    assert (
+        np.mean(crowd.argmax(axis=1) == authors) > 0.8 > np.mean(scores(20).argmax(axis=1) == authors) + 0.1
+    )
+    assert np.array_equal(scores(2), pair)
 
 
 def test_the_strict_form_drops_the_training_domains():
