@@ -27,7 +27,7 @@ _INLINE = (
 # Authors write `<3`, and put telepathy in angle brackets. Only this much is shown to the parser as markup.
 _MARKUP = re.compile(
     rf"""</?(?:{_BLOCKS}|{_HIDDEN}|{_INLINE}|hr)
-        (?:\s++(?:[\w:-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++)|noshade|nowrap))*+\s*+/?>
+        (?>(?:\s++(?:[\w:-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++)|noshade|nowrap))*)\s*+/?>
     |<!--[^<>]*-->|<!doctype\s[^<>]*+>""",
     re.IGNORECASE | re.VERBOSE,
 )

@@ -28,7 +28,7 @@ _ODD_ASCII_SPACES = "\t\r\x0b\x0c\x1c\x1d\x1e\x1f"
 _SPACE = re.compile(r"\s")
 _LONG_DASH = re.compile("---+")
 _TWO_APOSTROPHES = re.compile("''")
-_SPACED_DOTS = re.compile(r"\. \.(?: \.)++")
+_SPACED_DOTS = re.compile(r"\. \.(?>(?: \.)+)")
 _SPACE_BEFORE_STOP = re.compile(r" (?=[,.](?![.\w]))")  # typically where italics ended
 
 

@@ -12,7 +12,7 @@ _SILENCE = re.compile(
     r"""["“”'‘’«「—–-] ?[.…?! ]++["“”'‘’»」]?|(?:\.{3,4}|…{1,2}\.?|\. \. \.)[?!]*+|[?!]{1,4}"""
 )
 _ORNAMENT = re.compile(r"[\W_]*+(?:[xo08][\W_]*+){3,}", re.IGNORECASE)
-_REPEATED = re.compile(r"[\W_]*+([^\W_]{1,8}?)(?:[\W_]*+\1){2,}+[^\W_]{0,7}[\W_]*+", re.IGNORECASE)
+_REPEATED = re.compile(r"[\W_]*+([^\W_]{1,8}?)(?>(?:[\W_]*+\1){2,})[^\W_]{0,7}[\W_]*+", re.IGNORECASE)
 _NAMED = re.compile(
     r"[\W_]*+(?:(?:this is a|insert|i am a|i'm a) )?"
     r"(?:(?:line|page|scene|section) ?-?(?:break(?:er)?|change)|break|time ?skip)[\W_]*+",

@@ -5,7 +5,7 @@ import re
 
 from fanstyle.core.text.tokens import MARK, MARKS
 
-_PART = rf"(?:\w(?:{MARK})*+)"  # of a word: a character, with its combining marks
+_PART = rf"(?:\w(?>(?:{MARK})*))"  # of a word: a character, with its combining marks
 _REPEATED_CHARACTER = re.compile(r"(\S)\1{3,}")
 _REPEATED_WORD = re.compile(rf"(?<!\w)(?<![{MARKS}])({_PART}+)(?:\s+\1(?!\w|{MARK})){{3,}}")
 _CLITIC = r"(?:n['’]t|['’](?:s|m|d|re|ve|ll))\b"
