@@ -54,6 +54,11 @@ _NARRATION = re.compile(
     re.VERBOSE,
 )
 _NARRATORS_CUES = {"past", "first_person", "third_person", "craft", "english"}
+_THIRD_PERSON_CUES = {"past", "third_person", "english"}
+_SPEAKERS_CUES = {"first_person", "second_person", "present"}
+_REGULAR_PAST = re.compile(
+    r"(?<=\s)[a-z]{3,}ed\b(?!\s(?:by|on|from)\b)"
+)  # and not "Inspired by" or "based on"
 _PLAIN_SENTENCE = re.compile(r"(?!.*\b(?:I|fic|chapter)\b)[A-Z][\w ,'-]{5,80}\.")
 _LONGEST_SENTENCE = 150  # characters
 _MOST_NOTES_ON_ESSAY = 2  # with more, the essay is the author's afterword
@@ -160,10 +165,15 @@ def is_narration(edges: Edges, odds: Floats, block: slice) -> bool:
     ):
         return False
     cues = {name for name, counts in edges.wording.cues.items() if counts[block.start]}
-    is_told = "past" in cues and cues <= _NARRATORS_CUES and bool(_PLAIN_SENTENCE.fullmatch(text))
-    return (is_told and odds[block.start] < _SURE and not edges.is_set_apart(block)) or bool(
-        _NARRATION.search(text)
-    )
+    if _NARRATION.search(text):
+        return True
+    if edges.is_set_apart(block) or not _PLAIN_SENTENCE.fullmatch(text):
+        return False
+    is_past = "past" in cues or (cues <= _THIRD_PERSON_CUES and bool(_REGULAR_PAST.search(text)))
+    # A story may speak of rights or thanks too, but only as its character's, and with no "I", "you" or "now".
+    is_of_a_character = {"past", "third_person"} <= cues and len(cues - _THIRD_PERSON_CUES) == 1
+    has_no_speaker = is_of_a_character and not cues & _SPEAKERS_CUES
+    return is_past and (cues <= _NARRATORS_CUES or has_no_speaker) and bool(odds[block.start] < _SURE)
 
 
 def only_text(edges: Edges, odds: Floats) -> Mask:
