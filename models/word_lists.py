@@ -12,9 +12,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 
+from fanstyle.core.delimited import shipped_rows
 from fanstyle.core.text.tokens import TOKEN, fold_quotes
 
 LONGEST_LIST = 5000
@@ -81,8 +81,7 @@ def _shared_tokens(texts: Sequence[str], authors: Sequence[str]) -> list[str]:
 @cache
 def brown_words() -> tuple[str, ...]:
     """5,000 lower-case words, the commonest first."""
-    lines = files("fanstyle.models").joinpath("brown_words.tsv").read_text("utf-8").splitlines()
-    return tuple(line.partition("\t")[0] for line in lines[1:])
+    return tuple(row[0] for row in shipped_rows("fanstyle.models", "brown_words.tsv"))
 
 
 def most_frequent_words(corpus: Path) -> list[tuple[str, int]]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from functools import cache
-from importlib.resources import files
 
 import numpy as np
 
+from fanstyle.core.delimited import shipped_rows
 from fanstyle.models.invariant.passages import Numbers, Passages, is_word, numbered
 
 FunctionWords = Mapping[str, str]  # each with its word class
@@ -16,8 +16,7 @@ _ENGLISH_SHARE = 0.3  # English prose has over 0.5 of its words on the list, and
 
 @cache
 def english_function_words() -> FunctionWords:
-    lines = files(__package__).joinpath("function_words.tsv").read_text("utf-8").splitlines()[1:]
-    rows = (line.split("\t") for line in lines)
+    rows = shipped_rows("fanstyle.models.invariant", "function_words.tsv")
     return {word: word_class for word_class, words in rows for word in words.split()}
 
 
