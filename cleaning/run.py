@@ -84,8 +84,13 @@ def _standing_folders(workspace: Workspace) -> dict[Path, Path]:
 
 def _drop_duplicates(jobs: list[ShardJob], folders: list[Path], workers: int | None) -> list[Path]:
     """The final folders. One whose duplicates have changed is written again under a new name."""
-    duplicates = find_duplicates(folders)
-    final = [replace(job, duplicates=duplicates[one.name]) for job, one in zip(jobs, folders, strict=True)]
+    files = [folder / "fingerprints.parquet" for folder in folders]
+    found = find_duplicates(folders[0].parent / "duplicates-index", files, workers)
+    held = (pq.ParquetFile(file).read(["story_id"])[0].to_pylist() for file in files)
+    final = [
+        replace(job, duplicates={story: found[story].reason for story in stories if story in found})
+        for job, stories in zip(jobs, held, strict=True)
+    ]
     revisions = [(job, one) for job, one in zip(final, folders, strict=True) if not is_complete(job.folder)]
     if len(revisions) < _REVISIONS_WORTH_A_POOL:
         workers = 1

@@ -1,12 +1,16 @@
 """Finds the copies among all stories, from their fingerprints alone."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from fanstyle.cleaning.shard import FINGERPRINT_TABLE
-
 _QUERY = Path(__file__).with_suffix(".sql")
+
+
+class Duplicate(NamedTuple):
+    reason: str
+    original: str  # the id of the story that it matched, which is a kept one if it matched any
 
 
 class _Copy(NamedTuple):
@@ -20,20 +24,19 @@ class _Copy(NamedTuple):
 _Pair = tuple[_Copy, _Copy, str]
 
 
-def find_duplicates(folders: list[Path]) -> dict[str, dict[str, str]]:
-    """By the name of a folder: its stories that are to be dropped, each with the reason."""
+def find_duplicates(index: Path, files: Sequence[Path], workers: int | None) -> dict[str, Duplicate]:
+    """The stories that are to be dropped, by id, among those whose fingerprints are in the files."""
     from fanstyle.core.storage.connections import connect, literal_path
 
-    files = [literal_path(folder.resolve() / f"{FINGERPRINT_TABLE}.parquet") for folder in folders]
+    if not files:
+        return {}
+    paths = [literal_path(file.resolve()) for file in files]
     with connect(memory_limit="600MB", threads="2") as database:
-        found = database.execute(_QUERY.read_text(encoding="utf-8"), {"files": files}).fetchall()
-    duplicates: dict[str, dict[str, str]] = defaultdict(dict)
-    for copy, reason in _dropped([(_Copy(*one), _Copy(*other), how) for one, other, how in found]).items():
-        duplicates[Path(copy.file).parent.name][copy.story_id] = reason
-    return duplicates
+        found = database.execute(_QUERY.read_text(encoding="utf-8"), {"files": paths}).fetchall()
+    return _dropped([(_Copy(*one), _Copy(*other), how) for one, other, how in found])
 
 
-def _dropped(pairs: list[_Pair]) -> dict[_Copy, str]:
+def _dropped(pairs: list[_Pair]) -> dict[str, Duplicate]:
     """Within an account the fuller copy stays, and between accounts the earlier.
 
     A story is as old as its account's first copy, or a repost could oust the finished one.
@@ -52,7 +55,11 @@ def _dropped(pairs: list[_Pair]) -> dict[_Copy, str]:
     for one, other, _ in pairs:
         if one.author_id == other.author_id and len(firsts := {first(one), first(other)}) > 1:
             earlier[max(firsts)] = min(firsts)
-    reasons: dict[_Copy, set[str]] = defaultdict(set)
+    matches: dict[_Copy, list[tuple[str, _Copy]]] = defaultdict(list)
     for one, other, how in pairs:
-        reasons[max(one, other, key=claim)].add(how if one.author_id == other.author_id else "repost")
-    return {copy: min(found) for copy, found in reasons.items()}
+        better, worse = sorted((one, other), key=claim)
+        matches[worse].append((how if one.author_id == other.author_id else "repost", better))
+    return {
+        copy.story_id: Duplicate(min(found)[0], min((better for _, better in found), key=claim).story_id)
+        for copy, found in matches.items()
+    }
