@@ -4,18 +4,22 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
-from fanstyle.core.progress import progress
+import numpy as np
+import pyarrow as pa
+
 from fanstyle.core.records.stories import OWN_SOURCES
 from fanstyle.core.storage.files import Row, entries_named
 from fanstyle.core.storage.forgotten import Forgotten, distinctive_letters, site_of
 from fanstyle.core.storage.inventory import replace_raw_shard
-from fanstyle.core.storage.parquet import read_rows
-from fanstyle.core.storage.shards import UNRECOGNISED_PAGES, raw_shards, shard_number
+from fanstyle.core.storage.parquet import read_parquet
+from fanstyle.core.storage.shards import STORY_SHARDS, UNRECOGNISED_PAGES, shard_number
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.core.text.sketches import Sketches
-from fanstyle.crawler.storage.forget_requests import IDENTITY, identities
+from fanstyle.crawler.storage.lookup.files import discard_keys, read_keys, write_keys
+from fanstyle.crawler.storage.lookup.rows import Lookup, RawRow, with_texts
 
 _KEPT_PAGE = re.compile(r"[0-9a-f]{16}\.html")
 _LINK = re.compile(rb"/([su])/([0-9]{1,12})")
@@ -29,28 +33,29 @@ class Withdrawn:
     credited: list[str]  # erased stories whose latest copy is another author's, each with that author
 
 
-def forget_texts(workspace: Workspace, forgotten: Forgotten) -> Withdrawn:
+def covered_rows(lookup: Lookup, forgotten: Forgotten) -> list[RawRow]:
+    if not forgotten.is_traceable:
+        left = (row.story_id for row in lookup.everything() if forgotten.covers(**row.identity))
+        forgotten.added_stories.update(left)
+        forgotten.is_traceable = True
+    rows = lookup.labelled(stories=forgotten.added_stories, authors=forgotten.added_authors)
+    return [row for row in rows if forgotten.covers(**row.identity)]
+
+
+def forget_texts(lookup: Lookup, forgotten: Forgotten) -> Withdrawn:
     """Add the texts of the forgotten stories to `forgotten`, and their reposts."""
-    numbered = set(raw_shards(workspace))
     # The copies of one story may differ in their author's id or name, and all of them go.
-    ids = {
-        row["story_id"]
-        for shard, row in identities(workspace)
-        if shard in numbered and forgotten.covers(**row)
-    }
-    stored = [
-        (shard, row) for shard, row in identities(workspace) if shard in numbered and row["story_id"] in ids
-    ]
-    latest = {row["story_id"]: row for _, row in stored}.values()
+    ids = {row.story_id for row in covered_rows(lookup, forgotten) if row.is_stored}
+    stored = [row for row in lookup.labelled(stories=ids) if row.is_stored and row.story_id in ids]
+    latest = {row.story_id: row.identity for row in stored}.values()
     credited = sorted(
         f"{row['story_id']} ({row['author_id']})" for row in latest if not forgotten.covers(**row)
     )
-    for _, row in stored:
-        forgotten.add_story(**row)
-    shards = sorted({shard for shard, _ in stored})
-    gone = [row for shard in shards for row in _stories(shard) if forgotten.covers(**row["identity"])]
-    copies = list(_copies(workspace, forgotten, gone)) if gone else []
-    arrivals = _arrivals(workspace, ids | {row["story_id"] for row, _ in copies})
+    for copy in stored:
+        forgotten.add_story(**copy.identity)
+    gone = list(with_texts(stored))
+    copies = list(_copies(lookup, forgotten, gone)) if gone else []
+    arrivals = _arrivals(lookup, ids | {row["story_id"] for row, _ in copies})
     # Whoever copied a story cannot withdraw it.
     originals = [
         (row, places) for row, places in copies if all(_is_original(row, gone[n], arrivals) for n in places)
@@ -75,13 +80,18 @@ def forget_texts(workspace: Workspace, forgotten: Forgotten) -> Withdrawn:
     return Withdrawn(texts, sorted({row["story_id"] for row in reposts}), sorted(staying), credited)
 
 
-def erase_raw(workspace: Workspace, numbers: set[int], forgotten: Forgotten) -> None:
+def erase_raw(workspace: Workspace, lookup: Lookup, numbers: set[int], forgotten: Forgotten) -> None:
     """From the story shards of these `numbers`, from the listings, and from the pages that a crawl kept."""
-    shards = {shard for shard in raw_shards(workspace) if shard_number(shard) in numbers}
-    for shard in sorted(shards | {shard for shard, row in identities(workspace) if forgotten.covers(**row)}):
-        replace_raw_shard(
-            workspace, shard, [row for row in read_rows(shard) if not _is_covered(row, forgotten)]
-        )
+    # A shard that has lost its rows already may still have its old name.
+    positions: dict[Path, list[int]] = {
+        shard: []
+        for shard in lookup.shards
+        if shard.parent.name == STORY_SHARDS and shard_number(shard) in numbers
+    }
+    for row in covered_rows(lookup, forgotten):
+        positions.setdefault(row.shard, []).append(row.position)
+    for shard in sorted(positions):
+        _erase_rows(workspace, shard, positions[shard])
     is_forgotten: dict[bytes, Callable[[str], bool]] = {
         b"s": forgotten.has_site_story,
         b"u": forgotten.has_author,
@@ -92,33 +102,34 @@ def erase_raw(workspace: Workspace, numbers: set[int], forgotten: Forgotten) -> 
     workspace.record(unfinished_crawls={})  # they name the profiles that they have read
 
 
-def _is_covered(row: Row, forgotten: Forgotten) -> bool:
-    return forgotten.covers(row["story_id"], row["author_id"], row.get("author_name"), row.get("source"))
+def _erase_rows(workspace: Workspace, shard: Path, positions: list[int]) -> None:
+    table, shard_keys = read_parquet(shard), read_keys(shard)
+    is_kept = np.ones(len(table), bool)
+    is_kept[positions] = False
+    # Slices copy nothing, and unlike a mask they do not make Arrow import pandas.
+    spans = pairwise([-1, *positions, len(table)])
+    kept = pa.concat_tables(table[before + 1 : after] for before, after in spans)
+    discard_keys(shard)
+    write_keys(replace_raw_shard(workspace, shard, kept.to_pylist()), shard_keys.of_rows(is_kept))
 
 
-def _copies(workspace: Workspace, forgotten: Forgotten, gone: list[Row]) -> Iterator[tuple[Row, set[int]]]:
+def _copies(lookup: Lookup, forgotten: Forgotten, gone: list[Row]) -> Iterator[tuple[Row, set[int]]]:
     """Each other story that repeats some of those that are `gone`, with their places in that list."""
     sketches, same = Sketches(forgotten.salt), defaultdict(set)
     for place, row in enumerate(gone):
         sketches.add(sketches.sketch(row["text"]))
         same[distinctive_letters(row["text"])].add(place)
     same.pop(None, None)
-    shards = raw_shards(workspace)
-    with progress("Looking for reposts", len(shards)) as bar:
-        for shard in shards:
-            for row in _stories(shard):
-                if not forgotten.covers(**row["identity"]):
-                    exact = same.get(distinctive_letters(row["text"]), set())
-                    if places := exact.union(sketches.copied_in(row["text"])):
-                        yield row, places
-            bar.advance()
+    alike = lookup.resembling(list({row["text"] for row in gone}))
+    for row in with_texts(one for one in alike if one.is_stored and not forgotten.covers(**one.identity)):
+        exact = same.get(distinctive_letters(row["text"]), set())
+        if places := exact.union(sketches.copied_in(row["text"])):
+            yield row, places
 
 
-def _arrivals(workspace: Workspace, story_ids: set[str]) -> dict[str, int]:
+def _arrivals(lookup: Lookup, story_ids: set[str]) -> dict[str, int]:
     """In which order they were first stored."""
-    stored = dict.fromkeys(
-        row["story_id"] for _, row in identities(workspace) if row["story_id"] in story_ids
-    )
+    stored = dict.fromkeys(row.story_id for row in lookup.labelled(stories=story_ids))
     return {story_id: place for place, story_id in enumerate(stored)}
 
 
@@ -133,9 +144,3 @@ def _is_original(story: Row, copy: Row, arrivals: dict[str, int]) -> bool:
     one, other = (row["story_id"].rpartition(":")[2] for row in (story, copy))
     are_numbers = (one + other).isdecimal() and site_of(story["story_id"]) == site_of(copy["story_id"])
     return are_numbers and (len(one), one) < (len(other), other)
-
-
-def _stories(shard: Path) -> Iterator[Row]:
-    for row in read_rows(shard, [*IDENTITY, "published", "chapters"]):
-        text = "\n".join(chapter["text"] for chapter in row.pop("chapters"))
-        yield row | {"text": text, "identity": {name: row[name] for name in IDENTITY}}

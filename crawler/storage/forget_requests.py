@@ -2,36 +2,27 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterable
 
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.records.accounts import accounts_of, reason_for_no_author
+from fanstyle.core.records.accounts import reason_for_no_author
 from fanstyle.core.records.stories import OWN_SOURCES, TABLE_AUTHOR
 from fanstyle.core.storage.files import Row
 from fanstyle.core.storage.forgotten import Forgotten, is_named, site_of
-from fanstyle.core.storage.parquet import read_rows
 from fanstyle.core.storage.pseudonyms import author_pseudonym, load_key, story_pseudonym
-from fanstyle.core.storage.shards import LISTING_SHARDS, raw_shards
 from fanstyle.core.storage.workspace import Workspace
-from fanstyle.crawler.importers.tables.cells import whole_number
+from fanstyle.core.text.numerals import whole_number
+from fanstyle.crawler.storage.lookup.keys import writers_of
+from fanstyle.crawler.storage.lookup.pseudonyms import accounts_named, stories_named
+from fanstyle.crawler.storage.lookup.rows import Lookup
 
-IDENTITY = ("story_id", "author_id", "author_name", "source")
 _SITE_NUMBER = re.compile(r"([a-z0-9]+:)?[0-9]+")
 
 _Works = dict[str, list[Row]]  # by the id of an account
 
 
-def identities(workspace: Workspace) -> Iterator[tuple[Path, Row]]:
-    """The ids and the author's name of every stored copy, superseded ones too, and of every listed story."""
-    for shard in raw_shards(workspace):
-        yield from ((shard, row) for row in read_rows(shard, IDENTITY))
-    for shard in raw_shards(workspace, LISTING_SHARDS):
-        yield from ((shard, dict.fromkeys(IDENTITY) | row) for row in read_rows(shard, IDENTITY[:2]))
-
-
 def identify(
-    workspace: Workspace, authors: set[str], stories: set[str], merged: set[str]
+    workspace: Workspace, lookup: Lookup, authors: set[str], stories: set[str], merged: set[str]
 ) -> tuple[Forgotten, list[str]]:
     """All that is then forgotten, not yet saved, and the ids of the namesakes who are spared.
 
@@ -43,7 +34,10 @@ def identify(
     found_authors: dict[str, _Works] = {given: defaultdict(list) for given in authors}
     found_stories: dict[str, list[Row]] = {given: [] for given in stories}
     author_spellings, story_spellings = _spellings(authors), _spellings(stories)
-    for _, row in identities(workspace):
+    for _, _, row in lookup.labelled(
+        authors=authors | accounts_named(workspace, lookup, key, authors),
+        stories=stories | stories_named(workspace, lookup, key, stories),
+    ):
         for account, name in _writers(row).items() if authors else ():
             labels = account, account.removeprefix(TABLE_AUTHOR), name, author_pseudonym(key, account)
             for given in _meant(author_spellings, labels):
@@ -81,7 +75,7 @@ def identify(
         for account in passed_over
         if account.startswith(TABLE_AUTHOR) and not forgotten.has_author(account)
     }
-    return forgotten, sorted(spared.union(_namesakes(workspace, names, forgotten) if names else ()))
+    return forgotten, sorted(spared.union(_namesakes(lookup, names, forgotten)))
 
 
 def _spellings(requests: set[str]) -> dict[str, set[str]]:
@@ -97,14 +91,7 @@ def _meant(spellings: dict[str, set[str]], labels: Iterable[str | None]) -> set[
 
 
 def _writers(row: Row) -> dict[str, str | None]:
-    """The name for each id under which a work is found: its author's, and that of each co-writer."""
-    writers = {row["author_id"]: row["author_name"]}
-    if len(accounts := accounts_of(row["author_id"])) > 1:
-        names = (row["author_name"] or "").split(",")
-        writers |= dict.fromkeys(accounts)
-        if len(names) == len(accounts):
-            writers |= zip(accounts, map(str.strip, names), strict=True)
-    return writers
+    return writers_of(row["author_id"], row["author_name"])
 
 
 def _require_known(flag: str, given: str, is_found: bool, forgotten: Forgotten) -> None:
@@ -156,11 +143,11 @@ def _is_placeholder(account: str, rows: list[Row]) -> bool:
     return any(reason_for_no_author(account, name) in ("orphaned", "anonymous") for name in names)
 
 
-def _namesakes(workspace: Workspace, names: set[str], forgotten: Forgotten) -> list[str]:
+def _namesakes(lookup: Lookup, names: set[str], forgotten: Forgotten) -> list[str]:
     return sorted(
         {
             account
-            for _, row in identities(workspace)
+            for _, _, row in lookup.labelled(authors=names)
             for account, name in _writers(row).items()
             if name and name.casefold() in names and not forgotten.covers(**row)
         }

@@ -18,6 +18,7 @@ from fanstyle.core.storage.inventory import record_shards, require_sound_raw, wr
 from fanstyle.core.storage.parquet import open_parquet, read_rows
 from fanstyle.core.storage.shards import GROUP_ROWS, LISTING_SHARDS, STORY_SHARDS, raw_shards, shard_number
 from fanstyle.core.storage.workspace import Workspace
+from fanstyle.crawler.storage.lookup.files import keys_of, write_keys
 from fanstyle.crawler.storage.merging import merge
 
 SHARD_CHARACTERS = 6_000_000  # about a million words, so that a small corpus still divides among workers
@@ -110,7 +111,7 @@ class StoryStore:
                 rows.append(row)
         if rows:
             number = max(self._shards, default=0) + 1
-            self._shards[number] = write_raw_shard(self._workspace, STORY_SHARDS, number, rows)
+            self._shards[number] = _write_shard(self._workspace, STORY_SHARDS, number, rows)
             self._index_rows(number, rows)
         self._pending, self._pending_characters = {}, 0
 
@@ -174,7 +175,13 @@ def write_listings(workspace: Workspace, rows: Sequence[Row]) -> Path:
         if shard.stem.endswith(content):
             return shard
     number = shard_number(shards[-1]) + 1 if shards else 1
-    return write_raw_shard(workspace, LISTING_SHARDS, number, rows)
+    return _write_shard(workspace, LISTING_SHARDS, number, rows)
+
+
+def _write_shard(workspace: Workspace, kind: str, number: int, rows: Sequence[Row]) -> Path:
+    shard = write_raw_shard(workspace, kind, number, rows)
+    write_keys(shard, keys_of(rows))
+    return shard
 
 
 def _characters(story: Story) -> int:

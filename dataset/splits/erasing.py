@@ -5,7 +5,6 @@ All of it is listed before anything goes, so that an interrupted erasure ends as
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,6 +12,7 @@ from msgspec.structs import replace
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.experiments import KNOWN_EXPERIMENTS
 from fanstyle.core.records.background import Background, background_files, background_key
+from fanstyle.core.records.doomed import Doomed
 from fanstyle.core.records.instances import (
     Instance,
     finished_jobs,
@@ -25,19 +25,9 @@ from fanstyle.core.storage.parquet import read_rows
 from fanstyle.core.storage.pseudonyms import load_key, story_pseudonym
 from fanstyle.core.storage.set_aside import aside
 from fanstyle.core.storage.workspace import Workspace
-from fanstyle.dataset.splits.background import discard_background, write_background
 from fanstyle.dataset.splits.leakage import SeenText
 
 _JOB = re.compile(r".+-[0-9a-f]{8}(-[0-9a-f]{16})?")
-
-
-@dataclass(frozen=True)
-class Doomed:
-    """Paths are relative to the workspace, and each has its name for the user."""
-
-    instances: dict[str, str]
-    results: dict[str, str]
-    backgrounds: dict[str, list[str] | None]  # the stories that leave each; None if all of it goes
 
 
 def find_doomed(workspace: Workspace, story_ids: set[str], texts: Iterable[str]) -> Doomed:
@@ -88,16 +78,17 @@ def erase_doomed(workspace: Workspace, doomed: Doomed) -> None:
     for path in (*doomed.results, *doomed.instances):
         discard(workspace.root / path)
     for path, stories in doomed.backgrounds.items():
-        if stories is None:
-            discard_background(workspace.root / path)
-        else:
-            _rewrite(Background.read(workspace.root / path), set(stories), set(doomed.instances.values()))
+        _erase_from_background(workspace.root / path, stories, set(doomed.instances.values()))
 
 
 def _holds(instance: Instance, names: set[str], forgotten: SeenText) -> bool:
-    if not (names.isdisjoint(instance.manifest.stories) and instance.is_intact):
+    if not names.isdisjoint(instance.manifest.stories):
         return True
-    return any(forgotten.is_near_duplicate(row["text"]) for row in instance.all_rows())
+    try:
+        splits = list(map(instance.rows, instance.manifest.splits))
+    except FanstyleError:
+        return True
+    return not all(splits) or any(forgotten.is_near_duplicate(row["text"]) for rows in splits for row in rows)
 
 
 def split_folders(workspace: Workspace) -> list[Path]:
@@ -141,8 +132,14 @@ def _untouched_background(instance: Instance, touched: Iterable[Path]) -> str | 
         return None
 
 
-def _rewrite(background: Background, stories: set[str], erased: set[str]) -> None:
+def _erase_from_background(path: Path, gone: list[str] | None, erased: set[str]) -> None:
     """The instances that remain keep their background. Without a key, the next `sample` draws it anew."""
+    from fanstyle.dataset.splits.background import discard_background, write_background
+
+    if gone is None:
+        discard_background(path)
+        return
+    background, stories = Background.read(path), set(gone)
     # Not checked against the manifest, which an interrupted erasure may not have reached.
     rows: list[Row] = [row for row in read_rows(background.path) if row["story"] not in stories]
     authors = {row["author"] for row in rows}

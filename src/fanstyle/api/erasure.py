@@ -1,18 +1,42 @@
 """Carries out a recorded request to forget. Every step can be repeated, so any writer can finish it."""
 
+from __future__ import annotations
+
 import logging
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING
+
+import msgspec
 
 from fanstyle.core.errors import FanstyleError
+from fanstyle.core.records.doomed import Doomed
 from fanstyle.core.storage.export_log import exports_holding
-from fanstyle.core.storage.files import Row, discard, remove, remove_drafts
+from fanstyle.core.storage.files import discard, remove, remove_drafts
 from fanstyle.core.storage.forgotten import Forgotten
 from fanstyle.core.storage.inventory import record_shards
 from fanstyle.core.storage.set_aside import aside
-from fanstyle.core.storage.shards import STORY_SHARDS, clean_folders, clean_shards, is_clean, shard_number
+from fanstyle.core.storage.shards import clean_folders, clean_shards, is_clean, shard_number
 from fanstyle.core.storage.workspace import Workspace
 
+if TYPE_CHECKING:
+    from fanstyle.crawler.storage.lookup.rows import Lookup
+
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Request:
+    """What workspace.json holds under `forgetting`, until all is erased. `Erased` explains the lists."""
+
+    namesakes: tuple[str, ...]
+    doomed: Doomed | None = None  # None until the survey, which fills in the rest too
+    stories: int = 0
+    shards: tuple[int, ...] = ()  # the numbers of the story shards that hold them
+    reposts: tuple[str, ...] = ()
+    originals: tuple[str, ...] = ()
+    exports: tuple[str, ...] = ()
+    credited: tuple[str, ...] = ()
+    unchecked: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -50,20 +74,33 @@ class Erased:
 
 def finish_forgetting(workspace: Workspace) -> Erased:
     """Of a locked workspace whose state has a request under `forgetting`."""
+    from fanstyle.crawler.storage.lookup.rows import Lookup
+
+    try:
+        request = msgspec.convert(workspace.state()["forgetting"], Request)
+    except msgspec.ValidationError as error:
+        raise FanstyleError(
+            f"{workspace.state_file} is damaged ({error}). Restore it from a copy."
+        ) from error
+    return carry_out(workspace, Lookup(workspace), Forgotten(workspace), request)
+
+
+def carry_out(workspace: Workspace, lookup: Lookup, forgotten: Forgotten, request: Request) -> Erased:
+    """For a request that is recorded, together with what is `forgotten`."""
     from fanstyle.api.writing import refresh_database
     from fanstyle.crawler.storage.erasing import erase_raw
-    from fanstyle.dataset.splits.erasing import Doomed, erase_doomed
+    from fanstyle.dataset.splits.erasing import erase_doomed
 
     workspace.database.unlink(missing_ok=True)
-    forgotten, request = Forgotten(workspace), workspace.state()["forgetting"]
-    if "doomed" not in request:
-        request |= _survey(workspace, forgotten)
-        forgotten.save(forgetting=request)
-    erase_doomed(workspace, doomed := Doomed(**request["doomed"]))
+    if request.doomed is None:
+        request = _surveyed(workspace, lookup, forgotten, request)
+        forgotten.save(forgetting=asdict(request))
+    assert request.doomed
+    erase_doomed(workspace, doomed := request.doomed)
     for entry in workspace.cached():
         discard(entry)
-    _erase_clean(workspace, set(request["shards"]))
-    erase_raw(workspace, set(request["shards"]), forgotten)
+    _erase_clean(workspace, set(request.shards))
+    erase_raw(workspace, lookup, set(request.shards), forgotten)
     for folder in (
         workspace.cache,
         workspace.raw,
@@ -80,26 +117,27 @@ def finish_forgetting(workspace: Workspace) -> Erased:
     refresh_database(workspace)
     forgotten.save_as_erased()
     return Erased(
-        request["stories"],
-        tuple(doomed.instances.values()),
-        tuple(doomed.results.values()),
-        tuple(path for path, stories in doomed.backgrounds.items() if stories is None),
-        *(
-            tuple(request[name])
-            for name in ("reposts", "originals", "namesakes", "exports", "credited", "unchecked")
-        ),
+        stories=request.stories,
+        instances=tuple(doomed.instances.values()),
+        results=tuple(doomed.results.values()),
+        backgrounds=tuple(path for path, stories in doomed.backgrounds.items() if stories is None),
+        reposts=request.reposts,
+        originals=request.originals,
+        namesakes=request.namesakes,
+        exports=request.exports,
+        credited=request.credited,
+        unchecked=request.unchecked,
     )
 
 
-def _survey(workspace: Workspace, forgotten: Forgotten) -> Row:
+def _surveyed(workspace: Workspace, lookup: Lookup, forgotten: Forgotten, request: Request) -> Request:
     """All that is to go, which only the text can tell, and so is recorded before the text goes."""
-    from fanstyle.crawler.storage.erasing import forget_texts
-    from fanstyle.crawler.storage.forget_requests import identities
+    from fanstyle.crawler.storage.erasing import covered_rows, forget_texts
     from fanstyle.dataset.splits.erasing import find_doomed
 
-    withdrawn = forget_texts(workspace, forgotten)
-    copies = [(shard, row["story_id"]) for shard, row in identities(workspace) if forgotten.covers(**row)]
-    story_ids = {story_id for _, story_id in copies}
+    withdrawn = forget_texts(lookup, forgotten)
+    covered = covered_rows(lookup, forgotten)
+    story_ids = {row.story_id for row in covered}
     own = workspace.cached()
     unchecked = [
         str(entry.resolve() if entry.is_symlink() else entry)
@@ -111,16 +149,17 @@ def _survey(workspace: Workspace, forgotten: Forgotten) -> Row:
     except (FanstyleError, OSError):  # no reason to leave the text where it is
         exports = []
         unchecked.append(f"all exports, since {workspace.exports} cannot be read")
-    return {
-        "stories": len(story_ids),
-        "shards": sorted({shard_number(shard) for shard, _ in copies if shard.parent.name == STORY_SHARDS}),
-        "reposts": withdrawn.reposts,
-        "originals": withdrawn.originals,
-        "exports": exports,
-        "credited": withdrawn.credited,
-        "unchecked": unchecked,
-        "doomed": asdict(find_doomed(workspace, story_ids, withdrawn.texts)),
-    }
+    return replace(
+        request,
+        doomed=find_doomed(workspace, story_ids, withdrawn.texts),
+        stories=len(story_ids),
+        shards=tuple(sorted({shard_number(row.shard) for row in covered if row.is_stored})),
+        reposts=tuple(withdrawn.reposts),
+        originals=tuple(withdrawn.originals),
+        exports=tuple(exports),
+        credited=tuple(withdrawn.credited),
+        unchecked=tuple(unchecked),
+    )
 
 
 def _erase_clean(workspace: Workspace, numbers: set[int]) -> None:

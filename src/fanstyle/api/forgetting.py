@@ -1,10 +1,10 @@
 """Erasing an author or a story from every stage of a workspace."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from fanstyle.api.arguments import listed
-from fanstyle.api.erasure import Erased, finish_forgetting
+from fanstyle.api.erasure import Erased, Request, carry_out
 from fanstyle.api.writing import changing, settle_results
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.records.instances import finished_jobs
@@ -28,20 +28,23 @@ def forget(
     """
     from fanstyle.cleaning.merged_authors import accounts_behind
     from fanstyle.crawler.storage.forget_requests import identify
+    from fanstyle.crawler.storage.lookup.rows import Lookup
 
     author_names, story_names = ({str(one).strip() for one in listed(given)} for given in (authors, stories))
     if not (author_names or story_names or stale):
         raise FanstyleError("Say whom to forget, with --author ID or --story ID.")
-    erased = Erased(0, (), ())
+    erased = Erased(stories=0, instances=(), results=())
     with changing(Workspace.open(data)) as workspace:
         if author_names or story_names:
             workspace.refuse_export()
             require_sound_raw(workspace)
+            lookup = Lookup(workspace)
             forgotten, namesakes = identify(
-                workspace, author_names, story_names, accounts_behind(workspace, author_names)
+                workspace, lookup, author_names, story_names, accounts_behind(workspace, author_names)
             )
-            forgotten.save(forgetting={"namesakes": namesakes})
-            erased = finish_forgetting(workspace)
+            request = Request(namesakes=tuple(namesakes))
+            forgotten.save(forgetting=asdict(request))
+            erased = carry_out(workspace, lookup, forgotten, request)
         return _delete_stale(workspace, erased) if stale else erased
 
 

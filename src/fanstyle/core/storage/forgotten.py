@@ -16,7 +16,7 @@ from fanstyle.core.storage.workspace import Workspace
 if TYPE_CHECKING:
     from fanstyle.core.text.sketches import Sketches
 
-_DISTINCTIVE_LETTERS = 100
+DISTINCTIVE_LETTERS = 100
 _NO_LETTERS = re.compile(r"[\W_]+")
 
 
@@ -25,19 +25,28 @@ class Forgotten:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        stored = workspace.state().get("forgotten", {})
+        state = workspace.state()
+        stored = state.get("forgotten", {})
         self.salt: str = stored.get("salt") or secrets.token_hex(16)
         self._hashes: set[str] = set(stored.get("hashes", ()))
         # A user's id may later stand for another story, so it covers a stored copy only until that is erased.
         self._erasing: set[str] = set(stored.get("erasing", ()))
         self._stored_sketches: list[Row] = stored.get("sketches", [])
+        # Hashes cannot be looked up, so the labels that are added here are also kept as they are, unsaved.
+        self.added_stories: set[str] = set()
+        self.added_authors: set[str] = set()  # accounts and names
+        # Whether they lead to all the covered rows. A request that was cut short has left others, and so
+        # may format 1, which wrote no `erasing` and recorded no requests.
+        self.is_traceable = not state.get("forgetting") and (not stored or "erasing" in stored)
 
     def add_author(self, author_id: str) -> None:
         self._add("author", author_id)
+        self.added_authors.add(author_id)
 
     def add_byline(self, story_id: str, author_name: str) -> None:
         """For the downloads from this story's site that give the name without the account."""
         self._add("byline", site_of(story_id), author_name)
+        self.added_authors.add(author_name)
 
     def add_table_name(self, author_name: str) -> None:
         """For an author with a table's id, whose table may come again without that column."""
@@ -50,6 +59,7 @@ class Forgotten:
         author_name: str | None = None,
         source: str | None = None,
     ) -> None:
+        self.added_stories.add(story_id)
         if author_id is None or _is_on_site(author_id, source):
             self._add("site story", story_id)
         if source in OWN_SOURCES:
@@ -155,7 +165,7 @@ def site_of(story_id: str) -> str:
 def distinctive_letters(text: str) -> str | None:
     """The text without case, spaces and punctuation; None if so few could be the same by chance."""
     letters = _NO_LETTERS.sub("", text.lower())
-    return letters if len(letters) >= _DISTINCTIVE_LETTERS else None
+    return letters if len(letters) >= DISTINCTIVE_LETTERS else None
 
 
 def _is_on_site(author_id: str, source: str | None) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,8 @@ from fanstyle.core.text.tokens import MARK
 _WORD = re.compile(rf"[\u3040-\u9fff]|(?:[^\W\u3040-\u9fff]++|{MARK})+")
 _ASCII_WORDS = bytes(code if _WORD.match(chr(code)) else ord(" ") for code in range(256))
 ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+Integer = TypeVar("Integer", bound=np.integer)
 
 
 def shingles_of(text: str, length: int) -> NDArray[np.uint64]:
@@ -29,3 +32,9 @@ def rolling_hashes(hashes: NDArray[np.uint64], length: int) -> NDArray[np.uint64
     for offset in range(1, length):
         combined = combined * ODD_MULTIPLIER + hashes[offset : offset + count]
     return combined
+
+
+def distinct(hashes: NDArray[Integer]) -> NDArray[Integer]:
+    """In order of size. `np.unique` takes several times as long."""
+    ordered = np.sort(hashes)
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from fanstyle.core.digests import digest
 from fanstyle.core.storage.files import Row
-from fanstyle.core.text.shingles import ODD_MULTIPLIER, shingles_of
+from fanstyle.core.text.shingles import ODD_MULTIPLIER, distinct, shingles_of
 
-_SHINGLE_WORDS = 8  # with six, unrelated stories that are full of stock phrases pass for copies
+SHINGLE_WORDS = 8  # with six, unrelated stories that are full of stock phrases pass for copies
 # All the runs could be chained into the text again. So at most a quarter of them are kept.
 _SAMPLED_BELOW = 2**62
 _MOST_SAMPLES = 512
@@ -75,5 +75,11 @@ class Sketches:
         return Counter(place for value in sampled for place in self._holders.get(value, ()))
 
     def _hashes(self, text: str) -> NDArray[np.uint64]:
-        salted = (shingles_of(text, _SHINGLE_WORDS) ^ self._salt) * ODD_MULTIPLIER
-        return np.unique((salted ^ (salted >> np.uint64(32))) * ODD_MULTIPLIER)
+        salted = (shingles_of(text, SHINGLE_WORDS) ^ self._salt) * ODD_MULTIPLIER
+        return distinct((salted ^ (salted >> np.uint64(32))) * ODD_MULTIPLIER)
+
+
+def least_shared_runs(runs: int, other_runs: NDArray[np.uint32]) -> NDArray[np.float64]:
+    """How many runs each of the other texts must share with one, to be a copy of it."""
+    as_part = np.maximum(_LEAST_PART, _SHARE_OF_SHORTER * np.minimum(runs, other_runs))
+    return np.asarray(np.minimum(_SHARE_OF_LONGER * np.maximum(runs, other_runs), as_part))

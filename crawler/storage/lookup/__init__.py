@@ -1,0 +1,1 @@
+"""Finds the raw rows that have a label or repeat a text, without reading the others."""
