@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, compress
+from itertools import accumulate
 
-from fanstyle.cleaning.notes.markers import OPENING_MARKER, opens_with_marker
+from fanstyle.cleaning.notes.markers import marked_among, opens_with_marker
 from fanstyle.cleaning.notes.model import NoteModel
 from fanstyle.cleaning.repair import UNPARSED_SOURCES, Repaired
 from fanstyle.core.records.stories import Chapter, Story
@@ -63,7 +63,7 @@ class ChapterDraft:
 
     @cached_property
     def _marked(self) -> list[int]:
-        return list(compress(self.standing, map(OPENING_MARKER.match, self.standing.values())))
+        return marked_among(self.standing)
 
     def marked_lines(self) -> list[int]:
         """The standing lines that open with a marker such as "A/N". The chapter is searched only once."""

@@ -1,36 +1,37 @@
 """Drops stories for what their source says, and flags chapters for what their notes say."""
 
-import re
 from collections.abc import Iterator
 
 from fanstyle.cleaning.draft import NOTE_REASONS, Removal
 from fanstyle.cleaning.options import CleanOptions
+from fanstyle.cleaning.phrases import Phrases
 from fanstyle.core.records.accounts import reason_for_no_author
 from fanstyle.core.records.fandoms import is_crossover, reason_for_no_fandom
 from fanstyle.core.records.stories import FICTIONPRESS, OWN_SOURCES, Story
 
 # Only the notes reveal who else wrote a story, and in what other fandom.
 _IN_NOTES = {
-    "guest_author": re.compile(
-        r"\b(?:guest[ -](?:author|writer|chapter|written)|co-?(?:writ|wrote|author)"
+    "guest_author": Phrases(
+        r"guest[ -](?:author|writer|chapter|written)|co-?(?:writ|wrote|author)"
         r"|collab(?:oration)?\b"
         r"|(?:chapter|part|scene|omake|one) (?:was|is) (?:\w+ )?written by (?!me\b|myself)"
         r"|(?:friend|sister|brother|beta) wrote (?:this|most|part)|i (?:have )?adopted this"
-        r"|autora? invitad[oa]|coautora?|co-?écrit)"
+        r"|autora? invitad[oa]|coautora?|co-?écrit"
     ),
-    "shared_account": re.compile(
-        r"\b(?:(?:shared|joint|collab) account|shar(?:e|es|ing) (?:this|an|my|our) account"
+    "shared_account": Phrases(
+        r"shared account|joint account|collab account|shar(?:e|es|ing) (?:this|an|my|our) account"
         r"|(?:two|both) of us (?:are )?(?:writ|wrote)|our (?:first |new )?(?:fic|fanfic)"
-        r"|we (?:do not|don't) own|cuenta compartida|compte (?:commun|partagé))"
+        r"|we (?:do not|don't) own|cuenta compartida|compte (?:commun|partagé)"
     ),
-    "not_original": re.compile(
-        r"\b(?:i did(?: not|n't) write this|(?:story|fic) is(?: not|n't) mine"
+    "not_original": Phrases(
+        r"i did(?: not|n't) write this|(?:story|fic) is(?: not|n't) mine"
         r"|not my (?:story|fic|work)\b|original (?:author|poster)|(?:an adaptation|a translation) of"
         r"|translated (?:from|by|with)|(?:historia|trama) no (?:me pertenece|es m[ií]a)"
         r"|es una (?:traducci|adaptaci)[oó]n|autora? original"
-        r"|une traduction|uma tradução|người dịch)|授权翻译|授權翻譯|原文(?:地址|链接)"
+        r"|une traduction|uma tradução|người dịch",
+        unspaced="授权翻译|授權翻譯|原文(?:地址|链接)",
     ),
-    "mentions_crossover": re.compile(r"\b(?:cross-?over|x-?over)\b"),
+    "mentions_crossover": Phrases(r"(?:cross-?over|x-?over)\b"),
 }
 
 
@@ -57,5 +58,5 @@ def _is_crossover(story: Story, options: CleanOptions) -> bool:
 
 def flags_of(raw_text: str, removals: list[Removal]) -> Iterator[str]:
     spans = (raw_text[one.start : one.stop] for one in removals if one.reason in NOTE_REASONS)
-    notes = "\n".join(spans).lower().replace("’", "'")
-    return (flag for flag, phrases in _IN_NOTES.items() if phrases.search(notes))
+    notes = "\n".join(spans).replace("’", "'").lower()
+    return (flag for flag, phrases in _IN_NOTES.items() if phrases.occur_in(notes))

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fanstyle.cleaning.notes.features import Wording, WordingOfText, readable
+from fanstyle.cleaning.notes.features import Part, Wording, WordingOfText, readable
 from fanstyle.cleaning.notes.signatures import PenName
-from fanstyle.cleaning.word_hashes import Floats, Positions
+from fanstyle.cleaning.word_hashes import Floats, Mask, Positions
 from fanstyle.core.records.stories import Story
 
 if TYPE_CHECKING:
@@ -47,18 +46,36 @@ class Edges:
     names: list[str]
     features: Floats  # a row for each name, and a column for each paragraph
     gaps: Floats  # one more than paragraphs: the first lies above them all, and the last below
+    paragraphs: Mapping[str, Floats]  # the features by their names
 
-    @cached_property
-    def paragraphs(self) -> dict[str, Floats]:
-        return dict(zip(self.names, self.features, strict=True))
 
-    def is_set_apart(self, block: slice) -> bool:
-        """Whether a separator or a heading divides it from the rest."""
-        return any(0 < cut < len(self.texts) and self.gaps[cut].any() for cut in (block.start, block.stop))
+class View:
+    """The edges of several chapters, laid end to end. Arrays are slow on as few paragraphs as one has."""
+
+    def __init__(self, chapters: list[Edges], wording: Wording, paragraphs: Mapping[str, Floats]) -> None:
+        self.chapters, self.wording, self.paragraphs = chapters, wording, paragraphs
+        self.texts = [text for one in chapters for text in one.texts]
+        bounds = [0, *accumulate(len(one.texts) for one in chapters)]
+        self.parts = [slice(*pair) for pair in pairwise(bounds)]
+        self.firsts = np.array(bounds[:-1])
+        self.owners = np.arange(len(chapters)).repeat(np.diff(bounds))  # the chapter of each paragraph
+        self.foreignness = np.array([one.wording.foreignness for one in chapters])
+        self.opens_chapter = np.zeros(len(self.texts), bool)
+        self.opens_chapter[self.firsts] = True
+        # Whether a separator or a heading divides each paragraph from the one above it.
+        self.follows_mark = np.concatenate([one.gaps[:-1] for one in chapters]).any(1) & ~self.opens_chapter
+
+    def sum(self, values: Floats | Mask) -> Floats:
+        """For each chapter, from a value for each paragraph."""
+        return np.add.reduceat(values, self.firsts, dtype=float)
 
 
 def edges_of(chapters: Sequence[tuple[ChapterDraft, Story]], reach: int = FIRST_REACH) -> list[Edges]:
-    """All at once for speed. No chapter's numbers depend on the others."""
+    return view_of(chapters, reach).chapters
+
+
+def view_of(chapters: Sequence[tuple[ChapterDraft, Story]], reach: int) -> View:
+    """No chapter's numbers depend on the others."""
     standing = [list(chapter.standing) for chapter, _ in chapters]
     in_view = [lines if len(lines) <= 2 * reach else lines[:reach] + lines[-reach:] for lines in standing]
     bounds = [0, *accumulate(map(len, in_view))]
@@ -79,7 +96,7 @@ def edges_of(chapters: Sequence[tuple[ChapterDraft, Story]], reach: int = FIRST_
         np.bincount(owners, one) for one in (wording.narrated_words, wording.cues["english"])
     )
     foreignness = (1 - english / (_ENGLISH_SHARE * narrated.clip(1))).clip(0) * (narrated >= _LEAST_WORDS)
-    return [
+    edges = [
         Edges(
             lines,
             lines is every,
@@ -89,17 +106,25 @@ def edges_of(chapters: Sequence[tuple[ChapterDraft, Story]], reach: int = FIRST_
             names,
             matrix[:, part],
             _gaps(chapter, every, len(lines)),
+            Part(features, part),
         )
         for (chapter, _), every, lines, part, foreign in zip(
             chapters, standing, in_view, parts, foreignness.tolist(), strict=True
         )
     ]
+    return View(edges, wording, features)
 
 
 def _shapes(texts: list[str]) -> dict[str, Floats]:
-    first, last = np.array([text[:1] for text in texts]), np.array([text[-1:] for text in texts])
-    length = np.array([len(text) for text in texts])
-    short = [text.lower() if len(text) < _SHORT_LINE else "" for text in texts]
+    first, last = np.array([text[:1] for text in texts], "U1"), np.array([text[-1:] for text in texts], "U1")
+    length = np.array(list(map(len, texts)))
+    short = np.where((length > 0) & (length < _SHORT_LINE))[0].tolist()
+
+    def among(indices: Iterable[int], test: Callable[[str], object]) -> Mask:
+        found = np.zeros(len(texts), bool)
+        found[[index for index in indices if test(texts[index])]] = True
+        return found
+
     shapes = {
         "opens_speech": (first == '"') | (first == "'"),
         "ends_speech": (last == '"') | (last == "'"),
@@ -109,10 +134,10 @@ def _shapes(texts: list[str]) -> dict[str, Floats]:
         "unstopped": np.strings.isalnum(last),
         "uncapitalised": np.strings.islower(first),
         "exclaims": last == "!",
-        "field": [":" in text and bool(_FIELD.match(text)) for text in texts],
-        "numbered": [text[:1] in "([*0123456789" and bool(_NUMBERED.match(text)) for text in texts],
-        "legend": [text != "" and bool(_LEGEND.search(text)) for text in short],
-        "byline": [text != "" and text.startswith(_BYLINES) and text[-1] not in ".," for text in short],
+        "field": among((index for index, text in enumerate(texts) if ":" in text), _FIELD.match),
+        "numbered": among(np.where((first == "[") | ((first >= "(") & (first <= "9")))[0], _NUMBERED.match),
+        "legend": among(short, lambda text: _LEGEND.search(text.lower())),
+        "byline": among(short, lambda text: text[-1] not in ".," and text.lower().startswith(_BYLINES)),
     }
     return dict(zip(shapes, np.array(list(shapes.values()), float), strict=True))
 
@@ -120,13 +145,13 @@ def _shapes(texts: list[str]) -> dict[str, Floats]:
 def _mentions(texts: list[str], story: Story) -> dict[str, list[int]]:
     """The paragraphs that hold each name."""
     pen_name, joined = PenName.of(story.author_name), "\n".join(texts).lower()
-    lower = joined.split("\n")
 
     def holding(*names: str | None) -> set[int]:
         present = [name.lower() for name in names if name and name.lower() in joined]
-        return {index for name in present for index, text in enumerate(lower) if name in text}
+        return {index for name in present for index, text in enumerate(texts) if name in text.lower()}
 
-    signed = {index for index, text in enumerate(lower) if pen_name.is_short_form(text)}
+    short = [(index, text.lower()) for index, text in enumerate(texts) if len(text) <= _SHORT_LINE]
+    signed = {index for index, text in short if pen_name.is_short_form(text)}
     found = {
         "pen_name": holding(*pen_name.spellings) | signed,
         "title": holding(story.title),

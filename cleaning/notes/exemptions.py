@@ -4,14 +4,14 @@ The boundaries allow one block at each end, so they take in whatever lies betwee
 """
 
 import re
-from collections.abc import Iterator
-from itertools import compress, pairwise, starmap
+from itertools import compress
 
 import numpy as np
 
-from fanstyle.cleaning.notes.edges import Edges
+from fanstyle.cleaning.notes.blocks import Blocks, runs_of
+from fanstyle.cleaning.notes.edges import Edges, View
 from fanstyle.cleaning.notes.markers import is_disclaimer
-from fanstyle.cleaning.notes.prose_filter import ProseFilter, runs_of
+from fanstyle.cleaning.notes.prose_filter import ProseFilter
 from fanstyle.cleaning.word_hashes import Floats, Mask
 
 _SURE = 2.0  # log-odds from the wording alone
@@ -64,74 +64,56 @@ _LONGEST_SENTENCE = 150  # characters
 _MOST_NOTES_ON_ESSAY = 2  # with more, the essay is the author's afterword
 
 
-def verse(edges: Edges, odds: Floats) -> Mask:
+def verse(view: View, odds: Floats, outside: Mask) -> Mask:
     """A poem says "I" and "you" as a note does, but not of stories and reviews."""
-    shapes, words = edges.paragraphs, edges.wording.words
-    is_short = words <= _VERSE_WORDS
-    if bytes([True] * _LEAST_VERSES) not in (is_short & (shapes["opens_speech"] == 0)).tobytes():
-        return np.zeros(len(odds), bool)
+    shapes, is_short = view.paragraphs, view.wording.words <= _VERSE_WORDS
     is_labelled = np.any([shapes[name] for name in _LABELS], 0)
-    talks_shop = (edges.wording.fiction_cues > 0) & (odds > 0)
+    talks_shop = (view.wording.fiction_cues > 0) & (odds > 0)
     # "Enjoy!" may stand right above the poem, and thanks right below it.
     frames = ((odds > _SURE) & (shapes["topics"] > 0)) | (
         (shapes["posting"] > 0) & (shapes["unstopped"] == 0)
     )
     found = np.zeros(len(odds), bool)
-    for run in _stanzas(edges, is_short & ~is_labelled & ~talks_shop):
+    stanzas = Blocks(view, is_short & ~is_labelled & ~talks_shop, view.follows_mark)
+    for run in stanzas.slices((stanzas.sizes >= _LEAST_VERSES) & (stanzas.sum(outside) > 0)):
         inner = run.start + np.flatnonzero(~frames[run])
         if len(inner) >= _LEAST_VERSES:
             poem = slice(inner[0], inner[-1] + 1)
-            found[poem] = _scans(edges, poem)
+            found[poem] = _scans(view, poem)
     return found
 
 
-def _stanzas(edges: Edges, may_be_verse: Mask) -> Iterator[slice]:
-    """Runs of enough lines, with no separator or heading inside."""
-    for run in runs_of(may_be_verse):
-        if run.stop - run.start >= _LEAST_VERSES:
-            breaks = run.start + 1 + np.flatnonzero(edges.gaps[run.start + 1 : run.stop].any(1))
-            yield from starmap(slice, pairwise([run.start, *breaks, run.stop]))
-
-
-def _scans(edges: Edges, lines: slice) -> bool:
-    words, shapes = edges.wording.words[lines], edges.paragraphs
+def _scans(view: View, lines: slice) -> bool:
+    words, shapes, texts = view.wording.words[lines], view.paragraphs, view.texts[lines]
     is_wrapped = words.mean() > _UNCAPITALISED_VERSE_WORDS and shapes["uncapitalised"][lines].mean() > 0.5
-    later_words = [word for text in edges.texts[lines] for word in text.split()[1:]]
+    later_words = [word for text in texts for word in text.split()[1:]]
     lists_titles = sum(map(str.istitle, later_words)) > _TITLE_SHARE * len(later_words)
     if is_wrapped or lists_titles or np.median(words) < _USUAL_VERSE_WORDS:
         return False
-    runs_on = (
-        np.mean([text[-1:].isalnum() or text.endswith((",", ";")) for text in edges.texts[lines]]) >= 0.5
-    )
+    runs_on = np.mean([text[-1:].isalnum() or text.endswith((",", ";")) for text in texts]) >= 0.5
     if len(words) == _LEAST_VERSES:  # as in a haiku, which neither chats nor ends its lines
         return bool(runs_on and not shapes["topics"][lines].any())
     return bool(runs_on or not np.median(shapes["topics"][lines]))
 
 
-def story(edges: Edges, odds: Floats, block: slice) -> Mask:
+def story(blocks: Blocks, odds: Floats) -> Mask:
     """Long paragraphs that can only be story, and with them those that are likely to be."""
-    shapes = edges.paragraphs
-    if odds[block].min() >= _PLAINLY_STORY:
-        return np.zeros_like(odds[block], bool)
-    likely = (odds < _LIKELY_STORY) & (edges.wording.fiction_cues == 0) & (shapes["marker"] == 0)
+    view, shapes, words = blocks.view, blocks.view.paragraphs, blocks.view.wording.words
+    likely: Mask = (odds < _LIKELY_STORY) & (view.wording.fiction_cues == 0) & (shapes["marker"] == 0)
     # A note that retells the plot, or the author's week, scores low too.
-    is_foreign = (edges.wording.foreignness > _FOREIGN) & (shapes["unusual_first_person"] < _OWN_VOICE)
+    is_foreign = (view.foreignness[view.owners] > _FOREIGN) & (shapes["unusual_first_person"] < _OWN_VOICE)
     tells = (odds < _SURELY_STORY) | (shapes["spoken"] > 0.3) | is_foreign
-    words = edges.wording.words
     plain = likely & tells & (odds < _PLAINLY_STORY) & (words >= _STORY_WORDS)
-    found: Mask = likely[block] & (words[block] @ plain[block] > _STORY_SHARE * words[block].sum())
-    return found
+    return likely & blocks.paragraphs_of(blocks.sum(words * plain) > _STORY_SHARE * blocks.sum(words))
 
 
-def foreign_story(edges: Edges, odds: Floats, block: slice) -> Mask:
+def foreign_story(blocks: Blocks, odds: Floats) -> Mask:
     """Outside English, each paragraph needs a sign of its own, unless a mark sets its block apart."""
-    if edges.wording.foreignness < _FOREIGN or edges.is_set_apart(block):
-        return np.zeros_like(odds[block], bool)
-    shapes = edges.paragraphs
-    signs = edges.wording.fiction_cues + shapes["marker"] + shapes["posting"] + shapes["numbered"]
-    is_plain = (signs == 0) & (shapes["unusual_first_person"] < _OWN_VOICE) & (odds < 0)
-    found: Mask = (is_plain & (edges.wording.words >= _SENTENCE_WORDS))[block]
-    return found
+    view, shapes = blocks.view, blocks.view.paragraphs
+    signs = view.wording.fiction_cues + shapes["marker"] + shapes["posting"] + shapes["numbered"]
+    is_plain: Mask = (signs == 0) & (shapes["unusual_first_person"] < _OWN_VOICE) & (odds < 0)
+    is_open = (view.foreignness[blocks.owners] >= _FOREIGN) & ~blocks.is_set_apart
+    return is_plain & (view.wording.words >= _SENTENCE_WORDS) & blocks.paragraphs_of(is_open)
 
 
 def first_words(edges: Edges, odds: Floats, outside: Mask, is_doubtful: Mask) -> Mask:
@@ -144,36 +126,37 @@ def first_words(edges: Edges, odds: Floats, outside: Mask, is_doubtful: Mask) ->
     return found
 
 
-def essay(edges: Edges, prose_filter: ProseFilter, block: slice) -> Mask:
+def essay(view: View, prose_filter: ProseFilter) -> Mask:
     """The boundaries cannot tell where a note ends and other prose begins."""
-    address, is_marked = edges.wording.odds(prose_filter.address), edges.paragraphs["marker"] > 0
+    address, is_marked = view.wording.odds(prose_filter.address), view.paragraphs["marker"] > 0
     may_be_note = (address > 0) | is_marked
-    is_essay = may_be_note.sum() <= _MOST_NOTES_ON_ESSAY and prose_filter.is_prose(
-        edges.wording, ~may_be_note
-    )
-    found: Mask = ((address < _SURE) & ~is_marked)[block] & is_essay
-    return found
+    is_essay = (view.sum(may_be_note) <= _MOST_NOTES_ON_ESSAY) & prose_filter.are_prose(view, ~may_be_note)
+    return (address < _SURE) & ~is_marked & is_essay[view.owners]
 
 
-def is_narration(edges: Edges, odds: Floats, block: slice) -> bool:
-    """Whether the block is one sentence that only a story has, such as "Thanks for nothing, she thought."."""
-    text = edges.texts[block.start]
-    if (
-        block.stop - block.start > 1
-        or len(text) > _LONGEST_SENTENCE
-        or edges.paragraphs["marker"][block.start]
-    ):
+def narration(blocks: Blocks, odds: Floats) -> Mask:
+    """Blocks of one sentence that only a story has, such as "Thanks for nothing, she thought."."""
+    view, is_set_apart = blocks.view, blocks.is_set_apart
+    found = (blocks.sizes == 1) & (view.paragraphs["marker"][blocks.starts] == 0)
+    for block in found.nonzero()[0]:
+        found[block] = _narrates(view, odds, blocks.starts[block], is_set_apart[block])
+    return blocks.paragraphs_of(found)
+
+
+def _narrates(view: View, odds: Floats, index: int, is_set_apart: bool) -> bool:
+    text = view.texts[index]
+    if len(text) > _LONGEST_SENTENCE:
         return False
-    cues = {name for name, counts in edges.wording.cues.items() if counts[block.start]}
     if _NARRATION.search(text):
         return True
-    if edges.is_set_apart(block) or not _PLAIN_SENTENCE.fullmatch(text):
+    if is_set_apart or not _PLAIN_SENTENCE.fullmatch(text):
         return False
+    cues = {name for name, counts in view.wording.cues.items() if counts[index]}
     is_past = "past" in cues or (cues <= _THIRD_PERSON_CUES and bool(_REGULAR_PAST.search(text)))
     # A story may speak of rights or thanks too, but only as its character's, and with no "I", "you" or "now".
     is_of_a_character = {"past", "third_person"} <= cues and len(cues - _THIRD_PERSON_CUES) == 1
     has_no_speaker = is_of_a_character and not cues & _SPEAKERS_CUES
-    return is_past and (cues <= _NARRATORS_CUES or has_no_speaker) and bool(odds[block.start] < _SURE)
+    return is_past and (cues <= _NARRATORS_CUES or has_no_speaker) and bool(odds[index] < _SURE)
 
 
 def only_text(edges: Edges, odds: Floats) -> Mask:

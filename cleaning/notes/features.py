@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, reduce
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fanstyle.cleaning.typography import plain_punctuation
 from fanstyle.cleaning.word_hashes import Floats, Hashes, Mask, Positions, Words, mix
@@ -28,7 +27,10 @@ _SPOKEN, _PREFIX, _SUFFIX = map(np.uint64, (0x51ED27, 0x2545F4, 0x7F4A7C))
 def readable(paragraphs: Iterable[str]) -> list[str]:
     """As much of each as the model reads, and in the form in which it reads it."""
     heads = [paragraph[:_READ_CHARACTERS] for paragraph in paragraphs]
-    return plain_punctuation("\n".join(heads)).split("\n") if heads else []
+    if not (unusual := [head for head in heads if not head.isascii()]):
+        return heads
+    plain = iter(plain_punctuation("\n".join(unusual)).split("\n"))
+    return [head if head.isascii() else next(plain) for head in heads]
 
 
 class Wording:
@@ -40,7 +42,7 @@ class Wording:
         self._odds: dict[NgramWeights, Floats] = {}
         opens = words.initials == ord("\n")
         self._firsts = opens.nonzero()[0]  # the first token of each paragraph
-        sizes = np.diff(self._firsts, append=len(opens))
+        self._sizes = sizes = _sizes(self._firsts, len(opens))
         self._paragraph = np.arange(self.count).repeat(sizes)  # of each token
         in_quotes = np.bitwise_xor.accumulate(words.initials == ord('"'))
         self._spoken = in_quotes ^ in_quotes[self._firsts].repeat(sizes)
@@ -62,9 +64,9 @@ class Wording:
 
     @cached_property
     def _scales(self) -> Floats:
-        tokens = np.diff(self._firsts, append=len(self._paragraph))
-        long = np.diff(self._ngrams[2].searchsorted(self._firsts), append=len(self._ngrams[2]))
-        scales: Floats = (2 * (tokens + long) + 3.0) ** -0.5  # of the number of n-grams, plus four
+        long = self._ngrams[2]
+        ngrams = 2 * (self._sizes + _sizes(long.searchsorted(self._firsts), len(long))) - 1
+        scales: Floats = (ngrams + 4.0) ** -0.5
         return scales
 
     def ngrams(self) -> tuple[Positions, Positions, Floats]:
@@ -87,20 +89,20 @@ class Wording:
         return self._odds[weights]
 
     @cached_property
-    def cues(self) -> dict[str, Floats]:
+    def cues(self) -> Mapping[str, Floats]:
         """How often each kind of cue occurs outside quotation marks."""
-        names, known, kinds, may_open = _cue_table()
-        tokens = np.concatenate([self._words.hashes, np.zeros(_LONGEST_CUE, np.uint64)])
-        longest = may_open.take(_slots(self._words.hashes, _CUE_TABLE_BITS)) * ~self._spoken
-        at = longest.nonzero()[0]
+        table, words = _cue_table(), self._words
+        tokens = np.concatenate([words.hashes, np.zeros(_LONGEST_CUE, np.uint64)])
+        longest = table.may_open.take(_slots(words.hashes, _CUE_TABLE_BITS)) * ~self._spoken
+        at = (longest > 0).nonzero()[0]
         hashes, cells = tokens.take(at), []
         for length in range(1, _LONGEST_CUE + 1):
-            found = known.searchsorted(hashes) % len(known)
-            hit = known.take(found) == hashes
-            cells.append(kinds.take(found[hit]) * self.count + self._paragraph.take(at[hit]))
-            goes_on = longest.take(at) > length
-            at = at[goes_on]
-            hashes = hashes[goes_on] * ODD_MULTIPLIER + tokens.take(at + length)
+            hits, kinds = table.look_up(hashes)
+            cells.append(kinds * self.count + self._paragraph.take(at.take(hits)))
+            goes_on = (longest.take(at) > length).nonzero()[0]
+            at = at.take(goes_on)
+            hashes = hashes.take(goes_on) * ODD_MULTIPLIER + tokens.take(at + length)
+        names = table.names
         counts = np.bincount(np.concatenate(cells), None, len(names) * self.count).astype(float)
         return dict(zip(names, counts.reshape(len(names), self.count), strict=True))
 
@@ -141,11 +143,27 @@ class WordingOfText(Wording):
         self.foreignness = foreignness  # from 0 for English, which most examples are in, to 1
 
     @cached_property
-    def cues(self) -> dict[str, Floats]:
-        return {name: counts[self._part] for name, counts in self._whole.cues.items()}
+    def cues(self) -> Mapping[str, Floats]:
+        return Part(self._whole.cues, self._part)
 
     def odds(self, weights: NgramWeights) -> Floats:
         return self._whole.odds(weights)[self._part]
+
+
+class Part(Mapping[str, Floats]):
+    """The same paragraphs of each array. Few of the arrays are ever asked for."""
+
+    def __init__(self, arrays: Mapping[str, Floats], part: slice) -> None:
+        self._arrays, self._part = arrays, part
+
+    def __getitem__(self, name: str) -> Floats:
+        return self._arrays[name][self._part]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._arrays)
+
+    def __len__(self) -> int:
+        return len(self._arrays)
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,6 +174,11 @@ class NgramWeights:
     bias: float
 
 
+def _sizes(firsts: Positions, total: int) -> Positions:
+    stops: Positions = np.concatenate([firsts[1:], [total]])
+    return stops - firsts
+
+
 def _slots(hashes: Hashes, bits: int) -> Positions:
     return (hashes >> np.uint64(64 - bits)).view(np.int64)
 
@@ -164,16 +187,38 @@ def _buckets(hashes: Hashes) -> Positions:
     return _slots(mix(hashes), BUCKET_BITS)
 
 
-@cache
-def _cue_table() -> tuple[list[str], Hashes, Positions, NDArray[np.uint8]]:
-    """The kinds of cue; their phrases' sorted hashes and kinds; and the longest that each token may open."""
-    rows = shipped_rows(__package__, "cues.tsv")
-    names = list(dict.fromkeys(name for name, _ in rows))
-    kinds, may_open = {}, np.zeros(1 << _CUE_TABLE_BITS, np.uint8)
-    for name, phrases in rows:
-        for hashes in (Words(phrase).hashes for phrase in phrases.split("|")):
-            kinds[rolling_hashes(hashes, len(hashes))[0]] = names.index(name)
-            slot = _slots(hashes[:1], _CUE_TABLE_BITS)[0]
-            may_open[slot] = max(may_open[slot], len(hashes))
-    known = np.array(sorted(kinds), np.uint64)
-    return names, known, np.array([kinds[phrase] for phrase in known]), may_open
+class _CueTable:
+    """The cues' phrases by their hashes."""
+
+    def __init__(self) -> None:
+        rows = shipped_rows(__package__, "cues.tsv")
+        self.names = list(dict.fromkeys(name for name, _ in rows))
+        phrases = [(name, phrase) for name, some in rows for phrase in some.split("|")]
+        words = Words("".join(f"{phrase}\n" for _, phrase in phrases))
+        stops = (words.initials == ord("\n")).nonzero()[0]
+        starts = np.append(0, stops[:-1] + 1)
+        runs = [rolling_hashes(words.hashes, length).tolist() for length in range(1, _LONGEST_CUE + 1)]
+        kinds = {
+            runs[stop - start - 1][start]: self.names.index(name)
+            for (name, _), start, stop in zip(phrases, starts.tolist(), stops.tolist(), strict=True)
+        }
+        self._known = np.array([*sorted(kinds), 2**64 - 1], np.uint64)
+        self._kinds = np.array([kinds.get(phrase, 0) for phrase in self._known.tolist()])
+        in_slot = np.bincount(_slots(self._known, _CUE_TABLE_BITS))
+        self._first_in_slot, self._most_in_slot = (
+            (in_slot.cumsum() - in_slot).astype(np.uint16),
+            in_slot.max(),
+        )
+        self.may_open = np.zeros(1 << _CUE_TABLE_BITS, np.uint8)  # the longest phrase, by its first token
+        np.maximum.at(self.may_open, _slots(words.hashes[starts], _CUE_TABLE_BITS), stops - starts)
+
+    def look_up(self, hashes: Hashes) -> tuple[Positions, Positions]:
+        """Which of them are cues, and the kinds of those."""
+        found = self._first_in_slot.take(_slots(hashes, _CUE_TABLE_BITS)).astype(np.intp)
+        for _ in range(1, self._most_in_slot):
+            found += self._known.take(found) < hashes
+        hits = (self._known.take(found) == hashes).nonzero()[0]
+        return hits, self._kinds.take(found.take(hits))
+
+
+_cue_table = cache(_CueTable)

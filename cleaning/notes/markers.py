@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from fanstyle.cleaning.phrases import Phrases
+
 _ABBREVIATION = r"(?:a\s?/\s?n|n\s?/\s?[at]|a\\n|n/d/a)\b(?!/)"
 _SHORT = r"(?:(?-i:AN|NDA|NdA|Nda|NdT|NDT|NA)|a\.\s?n\.?|n\.\s?d?\.?\s?a\.?|t/n|e/n)\s?\d?\s?(?::|-\s|\)\s)"
 _SPELT_OUT = r"""(?:
@@ -14,29 +16,36 @@ _SPELT_OUT = r"""(?:
 )\b(?!\s(?:of|in|on|that|was|were|had|at)\b)|作者的[话話]|作者有[话話][要]?[说說]|[译譯]者?[注註]|[后後][记記][:：]|あとがき"""
 _DISCLAIMER = r"(?:dis+cla?i?a?mers?|descargo\sde\sresponsabilidad|renuncia\sde\sderechos)\b"
 
+OPENING_BRACKETS = "([{（【"
+
 # To be used with IGNORECASE and VERBOSE.
 MARKER = rf"(?:{_ABBREVIATION}|{_SHORT}|{_SPELT_OUT}|{_DISCLAIMER}\s?[:;–—-])"
 BRACKETED_MARKER = rf"(?:{MARKER}|(?-i:AN\s)|an\s?:|not[ae]\s?:|author\s?:)"
 
-OPENING_MARKER = re.compile(
-    rf"""[^\w"“]{{0,12}}+(?:{MARKER}|{_DISCLAIMER}(?!\s(?-i:[a-hj-z])))""", re.IGNORECASE | re.VERBOSE
+_OPENING_MARKER = re.compile(
+    rf"""(?!(?-i:Th|Wh))[^\w"“]{{0,12}}+(?:{MARKER}|{_DISCLAIMER}(?!\s(?-i:[a-hj-z])))""",
+    re.IGNORECASE | re.VERBOSE,
 )
-_DENIAL = re.compile(
-    rf"{_DISCLAIMER}|\b(?:do(?:n['’]?t|\snot)\sown|own\snothing|not\smine|belongs?\sto|property\sof|copyright"
+_OPENS_NO_MARKER = (
+    '"“BFGHIJKMPRSUV'  # most paragraphs open so, or with "Th" or "Wh", and are spared the pattern
+)
+_DENIAL = Phrases(
+    r"(?:do(?:n['’]?t|\snot)\sown|own\snothing|not\smine|belongs?\sto|property\sof|copyright"
     r"|pertenecen?|appartien\w+|pertencem?|gehör(?:t|en)|appartengono)\b",
     re.IGNORECASE,
 )
+_SAYS_DISCLAIMER = re.compile(_DISCLAIMER, re.IGNORECASE)
 # A plain disclaimer gives something up, which is a work or its characters. These match lower case.
-_GIVES_UP = re.compile(
-    r"""\b(?:(?:do(?:n['’]?t|es\snot|esn['’]t|\snot)|never\swill|nor\sdo\si)\s(?:\w+\s)?(?:own|hold|claim)
+_GIVES_UP = Phrases(
+    r"""(?:(?:do(?:n['’]?t|es\snot|esn['’]t|\snot)|never\swill|nor\sdo\si)\s(?:\w+\s)?(?:own|hold|claim)
         |(?:own|hold|have|claim|make|lay)\s(?:no\s(?:rights?|claims?|ownership|money|profit)|none\sof|nothing)
         |(?:not|n['’]t|none\s.{1,40}\s(?:is|are))\smine|belongs?\s(?:\w+\s)?to|(?:property|creations?)\sof
         |(?:is|are)\sowned\sby|rights\s(?:\w+\s){0,5}(?:go|reserved|remain)|no\scopyright
         |pertenecen?|no\s(?:son|es)\s(?:m[ií][oa]s?|de\smi)|propiedad\sde|no\s(?:soy\sdueñ[oa]|poseo)
         |appartien(?:nen)?t|sont\s(?:pas\s)?à|ne\spossède|pertencem?|não\ssão\smeus|gehör(?:t|en)
-        |keine(?:rlei)?\srechte|appartengono|non\ssono\smiei|należą|принадлежат|bukan\smilik|(?:is|zijn)\sniet\svan\smij)\b
-        |不属于我|不屬於我""",
+        |keine(?:rlei)?\srechte|appartengono|non\ssono\smiei|należą|принадлежат|bukan\smilik|(?:is|zijn)\sniet\svan\smij)\b""",
     re.VERBOSE,
+    unspaced="不属于我|不屬於我",
 )
 _WORK = re.compile(
     r"""\b(?:characters|franchise|canon|fandom|copyrights?|trademarks?|(?:the|this)\s(?:series|show|anime|manga)
@@ -45,7 +54,8 @@ _WORK = re.compile(
         |人物|角色""",
     re.VERBOSE,
 )
-_NARRATES = re.compile(r"""^["“«„—–'‘-]|\b(?:he|she|was|were|had|said|says)\b""")
+_OPENS_SPEECH = tuple("\"“«„—–'‘-")
+_NARRATES = Phrases(r"(?:he|she|was|were|had|said|says)\b")
 _IN_PERSON = re.compile(
     r"\b(?:i|mine|me|my|mir|mich|m[ií][oa]s?|je|moi|m['’]\w+|mi|miei|meus|mnie|мне|saya)\b|我"
 )
@@ -63,7 +73,7 @@ _CREDITS = re.compile(
 def is_disclaimer(text: str, fandoms: Sequence[str] = ()) -> bool:
     """Whether it plainly denies owning the source, though it lacks the word "disclaimer"."""
     lower = text[:300].lower()
-    if _NARRATES.search(lower) or not _GIVES_UP.search(lower):
+    if lower.startswith(_OPENS_SPEECH) or _NARRATES.occur_in(lower) or not _GIVES_UP.occur_in(lower):
         return False
     names_work = _WORK.search(lower) or any(len(name) > 3 and name in text for name in fandoms)
     if _DISOWNS_TITLE.match(text) or any(text.startswith(f"{name} belongs to ") for name in fandoms):
@@ -72,9 +82,15 @@ def is_disclaimer(text: str, fandoms: Sequence[str] = ()) -> bool:
 
 
 def opens_with_marker(text: str) -> bool:
-    return bool(OPENING_MARKER.match(text))
+    return text[:1] not in _OPENS_NO_MARKER and bool(_OPENING_MARKER.match(text))
+
+
+def marked_among(lines: dict[int, str]) -> list[int]:
+    """The numbers of those that open with a marker. None is empty."""
+    return [n for n, text in lines.items() if text[0] not in _OPENS_NO_MARKER and _OPENING_MARKER.match(text)]
 
 
 def kind_of_note(text: str) -> str:
     """The reason under which a note is recorded."""
-    return "disclaimer" if _DENIAL.search(text, 0, 120) or is_disclaimer(text) else "note"
+    denies = _SAYS_DISCLAIMER.search(opening := text[:120]) or _DENIAL.occur_in(opening)
+    return "disclaimer" if denies or is_disclaimer(text) else "note"

@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from fanstyle.cleaning.notes.features import BUCKET_BITS, NgramWeights, Wording
@@ -53,7 +54,7 @@ def load_model(path: Path | None = None) -> NoteModel:
     path = path or SHIPPED_MODEL
     try:
         return _parse(path.read_bytes())
-    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+    except (OSError, msgspec.DecodeError, ValueError, KeyError, TypeError, AttributeError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise FanstyleError(
             f"{path} is no note model that this fanstyle can read ({cause}). "
@@ -72,11 +73,11 @@ def is_model_file(path: Path) -> bool:
 
 @lru_cache(maxsize=2)
 def _parse(data: bytes) -> NoteModel:
-    content = json.loads(data)
+    content = msgspec.json.decode(data)  # several times as fast as `json`
     if content["features_version"] != FEATURES_VERSION:
         raise ValueError(f"its features have version {content['features_version']}, not {FEATURES_VERSION}")
     # A file without a prose filter takes the shipped one, which fits any boundaries.
-    stored = content.get("screen") or json.loads(SHIPPED_MODEL.read_bytes())["screen"]
+    stored = content.get("screen") or msgspec.json.decode(SHIPPED_MODEL.read_bytes())["screen"]
     model = NoteModel(
         _ngram_weights("wording", content),
         _weights(content),

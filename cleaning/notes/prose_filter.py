@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fanstyle.cleaning.notes.edges import Edges
-from fanstyle.cleaning.notes.features import FICTION_CUES, READER_CUES, NgramWeights, Wording, WordingOfText
+from fanstyle.cleaning.notes.blocks import Blocks
+from fanstyle.cleaning.notes.edges import Edges, View
+from fanstyle.cleaning.notes.features import FICTION_CUES, READER_CUES, NgramWeights, Wording
 from fanstyle.cleaning.word_hashes import Floats, Mask
 
 _CUES = (*FICTION_CUES, *READER_CUES, "chat")
@@ -25,67 +26,72 @@ class ProseFilter:
     genre: NgramWeights  # that it comes from prose without notes, and not from fan fiction
     weights: dict[str, float]  # of the features of a block
 
-    def odds(self, features: dict[str, float]) -> float:
-        """The log-odds that a block is a note."""
-        return sum(self.weights.get(name, 0.0) * value for name, value in features.items())
+    def odds(self, blocks: Blocks, odds: Floats, probabilities: Floats) -> Floats:
+        """The log-odds that each block is a note."""
+        features = self._features(blocks, odds, probabilities)
+        weights = np.array([self.weights.get(name, 0.0) for name in features])
+        found: Floats = np.einsum("f,fb->b", weights, np.array(list(features.values())))
+        return found
 
-    def is_prose(self, wording: Wording, among: Mask | bool = True) -> bool:
+    def is_prose(self, wording: Wording) -> bool:
         """Whether these paragraphs plainly come from something other than fan fiction."""
-        return self._genre(wording, among) > _PLAINLY_PROSE
+        return bool(np.average(_clipped(wording, self.genre), weights=wording.words + 1) > _PLAINLY_PROSE)
 
-    def is_fan_fiction(self, wording: WordingOfText, among: Mask) -> bool:
+    def are_prose(self, view: View, among: Mask) -> Mask:
+        """The same for some paragraphs of each chapter."""
+        return self._genres(view, among) > _PLAINLY_PROSE
+
+    def are_fan_fiction(self, view: View, among: Mask) -> Mask:
         """Whether they plainly are what the boundaries were trained on: fan fiction in English."""
-        return (
-            bool(among.any()) and not wording.foreignness and self._genre(wording, among) < _PLAINLY_FICTION
-        )
-
-    def _genre(self, wording: Wording, among: Mask | bool) -> float:
-        return _mean(wording.odds(self.genre).clip(-_SUREST, _SUREST), wording.words * among + 1)
+        is_english: Mask = view.foreignness == 0
+        return (view.sum(among) > 0) & is_english & (self._genres(view, among) < _PLAINLY_FICTION)
 
     def blocks(
         self, edges: Edges, odds: Floats, probabilities: Floats, threshold: float
     ) -> list[tuple[slice, dict[str, float]]]:
-        """Each run of paragraphs that the boundaries take for a note, with its features."""
-        outside = probabilities > threshold
-        if not outside.any():
+        """For training, each run of paragraphs that the boundaries take for a note, with its features."""
+        if not (outside := probabilities > threshold).any():
             return []
-        address, genre = (
-            edges.wording.odds(one).clip(-_SUREST, _SUREST) for one in (self.address, self.genre)
-        )
-        odds, words = odds.clip(-_SUREST, _SUREST), edges.wording.words + 1
-        body = outside if outside.all() else ~outside
-        cues = np.array([edges.wording.cues[name] for name in _CUES])
-        shapes = np.array([edges.paragraphs[name] for name in _SHAPES])
-        of_text = {
-            "block": 1.0,
-            "whole": float(outside.all()),
-            "body_genre": _mean(genre[body], words[body]),
-            "body_wording": _mean(odds[body], words[body]),
-            "highest_address_in_text": address[outside].max(),
+        blocks = Blocks(View([edges], edges.wording, edges.paragraphs), outside)
+        features = self._features(blocks, odds, probabilities)
+        return [
+            (block, {name: values[index] for name, values in features.items()})
+            for index, block in enumerate(blocks.slices())
+        ]
+
+    def _genres(self, view: View, among: Mask) -> Floats:
+        weights = view.wording.words * among + 1
+        return view.sum(_clipped(view.wording, self.genre) * weights) / view.sum(weights)
+
+    def _features(self, blocks: Blocks, odds: Floats, probabilities: Floats) -> dict[str, Floats]:
+        view, outside, wording = blocks.view, blocks.chosen, blocks.view.wording
+        address, genre = _clipped(wording, self.address), _clipped(wording, self.genre)
+        odds, words = odds.clip(-_SUREST, _SUREST), wording.words + 1
+        is_whole = view.sum(~outside) == 0
+        body = words * (~outside | is_whole[view.owners])
+        of_chapter = {
+            "block": np.ones(len(is_whole)),
+            "whole": 1.0 * is_whole,
+            "body_genre": view.sum(genre * body) / view.sum(body),
+            "body_wording": view.sum(odds * body) / view.sum(body),
+            "highest_address_in_text": np.maximum.reduceat(np.where(outside, address, -_SUREST), view.firsts),
         }
-        found = []
-        for block in runs_of(outside):
-            size, surest = words[block], min(probabilities[block].max(), 0.999)
-            features = of_text | {
-                "boundaries": np.log(surest / (1 - surest)),
-                "words": np.log(size.sum()),
-                "highest_address": address[block].max(),
-                "address": _mean(address[block], size),
-                "highest_wording": odds[block].max(),
-                "genre": _mean(genre[block], size),
-                "at_mark": 2.0 * edges.is_set_apart(block),
-                **dict(zip(_CUES, np.sqrt(cues[:, block].sum(1) / (size.sum() + 4)) * 6, strict=True)),
-                **dict(zip(_SHAPES, 2 * shapes[:, block].max(1), strict=True)),
-            }
-            found.append((block, features))
-        return found
+        size, surest = blocks.sum(words), np.minimum(blocks.max(probabilities), 0.999)
+        cues = blocks.sum(np.array([wording.cues[name] for name in _CUES]))
+        shapes = blocks.max(np.array([view.paragraphs[name] for name in _SHAPES]))
+        return {
+            **{name: values[blocks.owners] for name, values in of_chapter.items()},
+            "boundaries": np.log(surest / (1 - surest)),
+            "words": np.log(size),
+            "highest_address": blocks.max(address),
+            "address": blocks.sum(address * words) / size,
+            "highest_wording": blocks.max(odds),
+            "genre": blocks.sum(genre * words) / size,
+            "at_mark": 2.0 * blocks.is_set_apart,
+            **dict(zip(_CUES, np.sqrt(cues / (size + 4)) * 6, strict=True)),
+            **dict(zip(_SHAPES, 2 * shapes, strict=True)),
+        }
 
 
-def runs_of(mask: Mask) -> list[slice]:
-    padded = np.concatenate([[False], mask, [False]])
-    changes = (padded[1:] != padded[:-1]).nonzero()[0].tolist()
-    return list(map(slice, changes[::2], changes[1::2]))
-
-
-def _mean(values: Floats, weights: Floats) -> float:
-    return float(values @ weights / weights.sum())
+def _clipped(wording: Wording, weights: NgramWeights) -> Floats:
+    return wording.odds(weights).clip(-_SUREST, _SUREST)

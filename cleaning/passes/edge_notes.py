@@ -8,10 +8,11 @@ import numpy as np
 
 from fanstyle.cleaning.draft import ChapterDraft, Draft
 from fanstyle.cleaning.notes import exemptions
+from fanstyle.cleaning.notes.blocks import Blocks
 from fanstyle.cleaning.notes.crf import Readings
-from fanstyle.cleaning.notes.edges import FIRST_REACH, Edges, edges_of
+from fanstyle.cleaning.notes.edges import FIRST_REACH, Edges, View, view_of
 from fanstyle.cleaning.notes.markers import is_disclaimer, kind_of_note
-from fanstyle.cleaning.notes.prose_filter import runs_of
+from fanstyle.cleaning.notes.prose_filter import ProseFilter
 from fanstyle.cleaning.notes.signatures import PenName
 from fanstyle.cleaning.word_hashes import Floats, Mask
 
@@ -34,7 +35,7 @@ _CREDIT = re.compile(
 
 
 def mark_all(drafts: Sequence[Draft]) -> None:
-    """The drafts share one model."""
+    """The drafts share one model and one threshold."""
     pending, reach = [(one, draft) for draft in drafts for one in draft.chapters if one.standing], FIRST_REACH
     while pending:
         size = max(1, _PARAGRAPHS_AT_ONCE // (2 * reach))
@@ -44,24 +45,25 @@ def mark_all(drafts: Sequence[Draft]) -> None:
 
 def _mark_within(chapters: list[_Chapter], reach: int) -> list[_Chapter]:
     """Returns the chapters whose notes may go on beyond the reach."""
-    model = chapters[0][1].model
-    found = edges_of([(chapter, draft.story) for chapter, draft in chapters], reach)
-    all_odds = [model.odds(edges.wording) for edges in found]
-    readings = Readings(found, all_odds)
-    by_chapter = readings.note_probabilities(
-        np.array([model.weights.get(name, 0.0) for name in readings.names])
-    )
+    model, threshold = chapters[0][1].model, chapters[0][1].threshold
+    view = view_of([(chapter, draft.story) for chapter, draft in chapters], reach)
+    odds = model.odds(view.wording)
+    readings = Readings(view.chapters, [odds[part] for part in view.parts])
+    weights = np.array([model.weights.get(name, 0.0) for name in readings.names])
+    probabilities = np.concatenate(readings.note_probabilities(weights))
+    outside = _filtered(view, odds, probabilities, model.prose_filter, threshold)
+    is_verse, has_notes = exemptions.verse(view, odds, outside), view.sum(outside) > 0
     unfinished = []
-    for (chapter, draft), edges, odds, probabilities in zip(
-        chapters, found, all_odds, by_chapter, strict=True
-    ):
-        outside = _filtered(edges, odds, probabilities, draft)
-        can_reach_further = not edges.is_whole and reach < _FARTHEST_REACH and outside.any()
-        if can_reach_further and probabilities[reach - _MARGIN : reach + _MARGIN].max() > _DOUBT:
+    for index, (chapter, draft) in enumerate(chapters):
+        edges, part = view.chapters[index], view.parts[index]
+        can_reach_further = not edges.is_whole and reach < _FARTHEST_REACH and has_notes[index]
+        if can_reach_further and probabilities[part][reach - _MARGIN : reach + _MARGIN].max() > _DOUBT:
             unfinished.append((chapter, draft))
             continue
         name = PenName.of(draft.story.author_name)
-        for number in _outside_story(edges, odds, probabilities, outside, draft):
+        for number in _outside_story(
+            edges, odds[part], probabilities[part], outside[part], is_verse[part], draft
+        ):
             text = chapter.standing[number]
             chapter.remove_line(number, "author_name" if name.is_short_form(text) else kind_of_note(text))
         _mark_plain_notes(chapter, draft)
@@ -85,44 +87,35 @@ def _mark_plain_notes(chapter: ChapterDraft, draft: Draft) -> None:
 
 
 def _outside_story(
-    edges: Edges, odds: Floats, probabilities: Floats, outside: Mask, draft: Draft
+    edges: Edges, odds: Floats, probabilities: Floats, outside: Mask, is_verse: Mask, draft: Draft
 ) -> list[int]:
-    if not outside.any():
-        return []
-    if len(draft.chapters) == 1 and (probabilities > draft.threshold).all():
+    if len(draft.chapters) == 1 and outside.any() and (probabilities > draft.threshold).all():
         outside &= ~exemptions.only_text(edges, odds)
     is_doubtful = outside & (probabilities < 2 * draft.threshold)
-    outside &= ~exemptions.verse(edges, odds)
-    if is_doubtful.any():
+    outside &= ~is_verse
+    if np.count_nonzero(is_doubtful):
         outside &= ~exemptions.first_words(edges, odds, outside, is_doubtful)
     return list(compress(edges.numbers, outside.tolist()))
 
 
-def _filtered(edges: Edges, odds: Floats, probabilities: Floats, draft: Draft) -> Mask:
-    prose_filter, threshold = draft.model.prose_filter, draft.threshold
-    outside = probabilities > threshold
-    shapes = edges.paragraphs
+def _filtered(
+    view: View, odds: Floats, probabilities: Floats, prose_filter: ProseFilter, threshold: float
+) -> Mask:
+    """The paragraphs that the boundaries put outside the story, less those that a second look spares."""
+    outside, shapes = probabilities > threshold, view.paragraphs
     is_plain = (shapes["marker"] + shapes["signed"] * shapes["pen_name"] > 0) | (
-        (odds > _PLAINLY_NOTE) & (edges.wording.fiction_cues > 1)
+        (odds > _PLAINLY_NOTE) & (view.wording.fiction_cues > 1)
     )
-    if is_plain[outside].all():
+    blocks = Blocks(view, outside & (view.sum(outside & ~is_plain) > 0)[view.owners])
+    if not len(blocks.sizes):
         return outside
-    is_usual = prose_filter.is_fan_fiction(edges.wording, ~outside)
-    filtered = None
-    for index, block in enumerate(runs_of(outside)):
-        if exemptions.is_narration(edges, odds, block):
-            outside[block] = False
-            continue
-        size = edges.wording.words[block].sum() / _DOUBTFUL_WORDS
-        is_doubtful = (
-            size > 1 and probabilities[block].max() < _BEYOND_DOUBT and not edges.is_set_apart(block)
-        )
-        if not is_usual or is_doubtful:
-            filtered = filtered or prose_filter.blocks(edges, odds, probabilities, threshold)
-            least = np.log(threshold / (1 - threshold)) + _MARGIN_FOR_SIZE * np.log(max(1, size))
-            is_note = prose_filter.odds(filtered[index][1]) > least
-            outside[block] = is_note and ~exemptions.essay(edges, prose_filter, block)
-        outside[block] &= ~(
-            exemptions.story(edges, odds, block) | exemptions.foreign_story(edges, odds, block)
-        )
-    return outside
+    stays = exemptions.narration(blocks, odds) | exemptions.story(blocks, odds)
+    stays |= exemptions.foreign_story(blocks, odds)
+    size = blocks.sum(view.wording.words) / _DOUBTFUL_WORDS
+    is_doubtful = (size > 1) & (blocks.max(probabilities) < _BEYOND_DOUBT) & ~blocks.is_set_apart
+    is_tested = is_doubtful | ~prose_filter.are_fan_fiction(view, ~outside)[blocks.owners]
+    if is_tested.any():
+        least = np.log(threshold / (1 - threshold)) + _MARGIN_FOR_SIZE * np.log(np.maximum(1, size))
+        fails = blocks.paragraphs_of(prose_filter.odds(blocks, odds, probabilities) <= least)
+        stays |= blocks.paragraphs_of(is_tested) & (fails | exemptions.essay(view, prose_filter))
+    return outside & ~stays

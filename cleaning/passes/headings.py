@@ -20,7 +20,7 @@ _HEADING = re.compile(
         |(?:part|parte|partie|teil|book|act|episode|volume|arc)\s{_NUMBER}\b(?:\s?[:.~(–—-].*)?
         |(?:pr[oó]log(?:ue|o)?|[eé]p[ií]log(?:ue|o)?|interlude|omake|пролог|эпилог){_SUBTITLE}
         |第.{{1,5}}[章话話回].*
-        |(?:[\w'’.]+\s){{0,3}}\(?(?:p\.?o\.?v|point\sof\sview)\b\.?\)?(?:\s?:?(?:\s[\w'’]+){{1,2}})?
+        |(?:[\w'’.]++\s){{0,3}}\(?(?:p\.?o\.?v|point\sof\sview)\b\.?\)?(?:\s?:?(?:\s[\w'’]+){{1,2}})?
         |(?:the\send|end|fin|finis|fim|ende|owari|tamat|конец|完|tbc|t\.b\.c|to\sbe\scontinued|continuar[aá]
             |[aà]\ssuivre|fortsetzung\sfolgt|bersambung|tsuzuku|待续|未完待续
             |end\s(?:of\s)?(?:the\s)?(?:chapter|part|prologue|book)(?:\s[\w-]+)?|fin\sd(?:el|u)\s(?:cap|chap).*
@@ -44,12 +44,17 @@ _WORD = re.compile(r"[^\W_]+")
 
 def mark(draft: Draft) -> None:
     for chapter in draft.chapters:
-        titles = {_words(title) for title in (draft.story.title, chapter.raw.title) if title} - {""}
-        opening = set(islice(chapter.standing, _TITLE_LINES))
+        titles = {_words(title) for title in (draft.story.title, chapter.raw.title) if title} - {()}
+        opening = islice(chapter.standing.items(), _TITLE_LINES)
+        titled = {number for number, text in opening if len(text) <= _LONGEST and _is_title(text, titles)}
         for number, text in [line for line in chapter.standing.items() if len(line[1]) <= _LONGEST]:
-            is_title = titles and number in opening and _words(text) in titles and not _is_speech(text)
-            if (is_title and len(chapter.standing) > 1) or is_heading(text):
+            if (number in titled and len(chapter.standing) > 1) or is_heading(text):
                 chapter.remove_line(number, "heading")
+
+
+def _is_title(text: str, titles: set[tuple[str, ...]]) -> bool:
+    folded = text.casefold()
+    return any(words[-1] in folded and words == _words(text) for words in titles) and not _is_speech(text)
 
 
 def is_heading(text: str) -> bool:
@@ -73,5 +78,5 @@ def _is_speech(text: str) -> bool:
     return text[0] in '"“—' and text.rstrip('"”')[-1:] in ".,!?…"
 
 
-def _words(text: str) -> str:
-    return " ".join(_WORD.findall(text.casefold()))
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(text.casefold()))

@@ -3,11 +3,10 @@
 import re
 
 from fanstyle.cleaning.draft import Draft, Removal, merged, without
-from fanstyle.cleaning.notes.markers import BRACKETED_MARKER, opens_with_marker
+from fanstyle.cleaning.notes.markers import BRACKETED_MARKER, OPENING_BRACKETS, opens_with_marker
 
 _FLAGS = re.IGNORECASE | re.VERBOSE
 _BRACKET = re.compile(r"[(\[{（【]|[)\]}）】]")
-_OPENERS = "([{（【"
 _MARKED = re.compile(rf"[\s*_-]{{0,3}}{BRACKETED_MARKER}", _FLAGS)
 _ASIDE = re.compile(
     r"""\b(?:lol|lmao|r&r|fanfic(?:tion)?|this\s(?:fic|chappie)|my\s(?:other\s)?(?:fic|profile|oc)|you\sguys
@@ -22,7 +21,7 @@ _LONGEST_BARE_MARKER = 7  # "(A/N:)" marks what follows it
 
 def mark(draft: Draft) -> None:
     for chapter in draft.chapters:
-        for number in sorted({number for sign in _OPENERS for number in chapter.lines_with(sign)}):
+        for number in sorted({number for sign in OPENING_BRACKETS for number in chapter.lines_with(sign)}):
             line = chapter.lines[number]
             notes = _notes(line)
             # A paragraph that is all note is left to the later passes, as a sign that more may lie beside it.
@@ -45,13 +44,13 @@ def _notes(line: str) -> list[Removal]:
     opened: list[tuple[int, bool]] = []  # where each open bracket stands, and whether a marker follows it
     innermost = False
     for bracket in _BRACKET.finditer(line):
-        if bracket[0] in _OPENERS:
+        if bracket[0] in OPENING_BRACKETS:
             opened.append((bracket.start(), bool(_MARKED.match(line, bracket.end()))))
         elif opened:
             (start, marked), stop = opened.pop(), bracket.end()
             if marked or (innermost and stop - start < _LONGEST_ASIDE and _ASIDE.search(line, start, stop)):
                 notes.append(_span(line, start, stop))
-        innermost = bracket[0] in _OPENERS
+        innermost = bracket[0] in OPENING_BRACKETS
     return merged(notes)
 
 

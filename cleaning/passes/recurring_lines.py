@@ -11,7 +11,7 @@ _LEAST_CHAPTERS = 3
 _LONGEST = 500
 _LEAST_ORNAMENTS = 3
 _LONGEST_ORNAMENT = 60
-_DIGITS = re.compile(r"\d+")
+_DIGITS = re.compile(r"\d\d*")  # `re` finds this sooner than `\d+`
 _ORNAMENT = re.compile(
     r"[~=#+|<>/\\^\[({-].*[~=#+|<>/\\^\])}-]|[*_.:]{2}.*[*_.:]{2}|[^\W_]*[a-z][A-Z][^\W_]*"
 )
@@ -46,13 +46,11 @@ def _is_salutation(text: str) -> bool:
 
 
 def _mark_ornaments(chapters: list[ChapterDraft]) -> None:
-    found = [
-        (chapter, number, text)
-        for chapter in chapters
-        for number, text in chapter.standing.items()
-        if len(text) <= _LONGEST_ORNAMENT and text[-1] not in '"”' and _ORNAMENT.fullmatch(text)
-    ]
-    times = Counter(text for _, _, text in found)
-    for chapter, number, text in found:
-        if times[text] >= _LEAST_ORNAMENTS:
-            chapter.remove_line(number, "separator")
+    times = Counter(
+        [text for one in chapters for text in one.standing.values() if len(text) <= _LONGEST_ORNAMENT]
+    )
+    repeated = (text for text, count in times.items() if count >= _LEAST_ORNAMENTS)
+    if ornaments := {text for text in repeated if text[-1] not in '"”' and _ORNAMENT.fullmatch(text)}:
+        for chapter in chapters:
+            for number in [number for number, text in chapter.standing.items() if text in ornaments]:
+                chapter.remove_line(number, "separator")

@@ -6,6 +6,7 @@ from fanstyle.cleaning.draft import Draft
 
 _LONGEST = 400
 _LONGEST_NAMED = 40
+_ENDS_SPEECH = '"”?!'
 _PROSE = re.compile(r" [a-z]{2,}+ (?<![xo]{2} )")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 _SILENCE = re.compile(
@@ -32,11 +33,13 @@ def mark(draft: Draft) -> None:
 
 
 def is_separator(text: str) -> bool:
-    if len(text) > _LONGEST_NAMED and _PROSE.search(text):
+    if text[-1] in _ENDS_SPEECH and text[1:2].isalnum():
+        return False
+    if len(text) > _LONGEST_NAMED and (" the " in text or _PROSE.search(text)):  # `in` is far quicker
         return False
     if not _ALPHANUMERIC.search(text):
         return len(text) > _LONGEST or not _SILENCE.fullmatch(text)
-    if len(text) > _LONGEST or text.count(" ") > 2 + len(text) // 2 or text[-1] in '"”?!':
+    if len(text) > _LONGEST or text.count(" ") > 2 + len(text) // 2 or text[-1] in _ENDS_SPEECH:
         return False
     if _ORNAMENT.fullmatch(text) or _NAMED.fullmatch(text):
         return True

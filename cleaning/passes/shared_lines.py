@@ -11,13 +11,17 @@ from fanstyle.cleaning.draft import ChapterDraft, Draft, Removal
 from fanstyle.cleaning.notes.markers import (
     BRACKETED_MARKER,
     MARKER,
+    OPENING_BRACKETS,
     is_disclaimer,
     kind_of_note,
     opens_with_marker,
 )
 from fanstyle.cleaning.notes.sentences import Sentences
 
-_SIGNS = re.compile(r"/[NA]|(?:AN|NDA|otes?|laimer|utora?|uteure?) ?:")
+# A pattern that opens with a fixed character is found many times sooner, so these look back from theirs.
+_SLASH = re.compile("/[NA]")
+_LABELS = ("AN", "NDA", "ote", "otes", "laimer", "utor", "utora", "uteur", "uteure")
+_COLON = re.compile(f":(?:{'|'.join(f'(?<={label}:)|(?<={label} :)' for label in _LABELS)})")
 _LATER_MARKER = re.compile(
     rf"""(?-i:A/N\b(?<=[\s.!?"”*~-]A/N))|(?<=[.!?"”]\s)(?={MARKER})(?=[^:]{{2,25}}:)""",
     re.IGNORECASE | re.VERBOSE,
@@ -73,7 +77,8 @@ def _suspects(draft: Draft, chapter: ChapterDraft) -> Iterator[_Suspect]:
     if not chapter.standing:
         return
     ends = next(iter(chapter.standing)), next(reversed(chapter.standing))
-    numbers = {number for sign in ":/(" for number in chapter.lines_with(sign)}
+    signed = {number for sign in ":/(" for number in chapter.lines_with(sign)}
+    numbers = [number for number in signed if _later_markers(chapter.blanked(number))]
     characters = sum(map(len, chapter.standing.values()))
     for number in sorted({*numbers, *chapter.marked_lines(), *ends}):
         one = _Suspect(draft, chapter, number, characters)
@@ -118,8 +123,9 @@ def _break_follows(chapter: ChapterDraft, number: int) -> bool:
 
 def _later_markers(line: str) -> list[int]:
     """Where notes announce themselves after the line's start. Those in closed brackets are gone by now."""
-    found = [one.start() for one in _OPEN_BRACKET.finditer(line)]
-    if _SIGNS.search(line):
+    has_bracket = any(map(line.__contains__, OPENING_BRACKETS))
+    found = [one.start() for one in _OPEN_BRACKET.finditer(line)] if has_bracket else []
+    if _SLASH.search(line) or _COLON.search(line):
         found += (one.start() for one in _LATER_MARKER.finditer(line))
     if not found:
         return []
