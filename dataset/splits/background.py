@@ -1,14 +1,16 @@
 """Draws the background from the corpus, and records whom it excludes for each instance.
 
 It depends on neither the sampling's seed nor its sizes, so one more sampling changes no stored result.
+Where the corpus holds more than the cap, each instance takes the best authors who are not its own until the
+cap is reached. The file holds all that any instance takes, so its own authors keep nobody out.
 """
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from itertools import groupby, islice
+from itertools import accumulate, groupby, islice
 from operator import itemgetter
 from pathlib import Path
 
@@ -25,7 +27,7 @@ from fanstyle.core.storage.parquet import write_parquet
 from fanstyle.core.storage.schemas import SPLIT
 from fanstyle.core.storage.versions import FORMAT_VERSION
 from fanstyle.core.storage.workspace import Workspace
-from fanstyle.dataset.corpus.database import Connection, fetch_rows
+from fanstyle.dataset.corpus.database import Connection, fetch_rows, fetch_value
 from fanstyle.dataset.corpus.selection import counted_works
 from fanstyle.dataset.corpus.texts import StoredStory, read_passages, read_texts, stored_stories, text_hash
 from fanstyle.dataset.sampling.chunks import in_turn
@@ -40,6 +42,8 @@ MOST_IN_ALL, MOST_OF_AUTHOR, MOST_OF_WORK = 10_000, 1_000, 100
 _LEAST_SHARE = 100
 _ENOUGH_OF_WORK = 8  # for its mean; beyond that, one more work tells more than one more chunk
 _MOST_AUTHORS = 2_000
+
+_Shares = dict[str, list[Row]]  # by author's id, the best first: stories, each with its `quota` of chunks
 
 
 @dataclass(frozen=True)
@@ -74,7 +78,8 @@ def draw_background(
 ) -> tuple[list[Row], list[StoredStory]]:
     """The rows that `sample` would export with chunks of the usual size, and the stories they are from."""
     with counted_works(workspace, language, {}) as (connection, _):
-        stories, labels = _chosen(connection, Sizes.chunk_words)
+        shares, labels = _shares(connection, Sizes.chunk_words, _MOST_AUTHORS)
+    stories = [story for author in _within_cap(shares) for story in shares[author]]
     return _rows(stories, labels, Sizes.chunk_words, workers), list(map(StoredStory.from_row, stories))
 
 
@@ -113,23 +118,32 @@ def _settle(
     workers: int | None,
 ) -> None:
     with counted_works(workspace, kind.language, kind.merged_fandoms) as (connection, _):
-        stories, labels = _chosen(connection, kind.chunk_words)
-        inputs = [(story["story"], Path(story["filename"]).parent.name, story["quota"]) for story in stories]
-        key = digest(asdict(kind), inputs, labels, BACKGROUND_VERSION)
-        standing = earlier if earlier and earlier.manifest.key == key and _is_intact(earlier) else None
         names = {name for instance in instances for name in instance.manifest.stories}
         named = {story.story: story.author_id for story in stored_stories(connection, "story", names)}
-        excluded = {
-            instance.place: sorted(labels[author] for author in author_ids & labels.keys())
+        own = {
+            instance.place: author_ids
             for instance in instances
             if (author_ids := _author_ids(connection, instance, named)) is not None
         }
+        spare = max(map(len, own.values()), default=0)
+        shares, labels = _shares(connection, kind.chunk_words, _MOST_AUTHORS + spare)
+    best = _within_cap(shares)
+    taken = {place: _within_cap(shares, author_ids) for place, author_ids in own.items()}
     path = earlier.path if earlier else _free_path(workspace, kind)
-    if all(len(authors) == len(labels) for authors in excluded.values()):
+    if not any(taken.values()):
         discard_background(path)  # there are no other authors
         return
+    stored = set(best).union(*taken.values())
+    labels = {author: label for author, label in labels.items() if author in stored}
+    stories = [story for author in labels for story in shares[author]]
+    inputs = [(story["story"], Path(story["filename"]).parent.name, story["quota"]) for story in stories]
+    key = digest(asdict(kind), inputs, labels, BACKGROUND_VERSION)
+    standing = earlier if earlier and earlier.manifest.key == key and _is_intact(earlier) else None
     rows = standing.rows() if standing else _rows(stories, labels, kind.chunk_words, workers)
+    excluded = {place: sorted(labels[author] for author in ids & stored) for place, ids in own.items()}
     served = dict(_served(instances, excluded, rows, standing.manifest.instances if standing else {}))
+    if len(best) < len(shares):
+        served = dict(_capped(served, taken, labels, rows))
     if not standing:
         manifest = BackgroundManifest(
             FORMAT_VERSION, **asdict(kind), key=key, instances=served, sha256="", chunks=0, authors=[]
@@ -146,13 +160,31 @@ def _served(
     finder = None
     for instance in (one for one in instances if one.place in excluded):
         entry, known = Served(instance.manifest.data, excluded[instance.place]), earlier.get(instance.place)
-        if known and known.copies is not None and replace(known, copies=None) == entry:
-            yield instance.place, known
+        if (
+            known
+            and known.copies is not None
+            and (known.data, known.excludes) == (entry.data, entry.excludes)
+        ):
+            yield instance.place, replace(entry, copies=known.copies)
             continue
         finder = finder or CopyFinder(rows)
         with suppress(FanstyleError):
             tests = {split: instance.rows(split) for split in TEST_SPLITS.values() if instance.has(split)}
             yield instance.place, replace(entry, copies=sorted(finder.stories(tests, entry.excludes)))
+
+
+def _capped(
+    served: dict[str, Served], taken: dict[str, list[str]], labels: dict[str, str], rows: list[Row]
+) -> Iterator[tuple[str, Served]]:
+    """With the chunks that each takes, and a hash of them that the rest of the file cannot change."""
+    by_label = {label: list(own) for label, own in groupby(rows, itemgetter("author"))}
+    hashes = {label: rows_hash(own) for label, own in by_label.items()}
+    authors = {row["story"]: row["author"] for row in rows}
+    for place, entry in served.items():
+        others = {labels[author]: hashes[labels[author]] for author in taken[place]}
+        copies = [story for story in entry.copies or () if authors[story] in others]
+        chunks = sum(len(by_label[label]) for label in others)
+        yield place, replace(entry, chunks=chunks, key=digest(others, copies))
 
 
 def _is_intact(background: Background) -> bool:
@@ -178,25 +210,25 @@ def _author_ids(connection: Connection, instance: Instance, named: dict[str, str
     return found if len(found) >= len(instance.manifest.authors) else None
 
 
-def _chosen(connection: Connection, chunk_words: int) -> tuple[list[Row], dict[str, str]]:
-    """The stories to draw from, and their authors' names by id."""
-    found = fetch_rows(connection, "background_stories", chunk_words=chunk_words, authors=_MOST_AUTHORS)
-    stories = _with_quotas(found, chunk_words)
-    return stories, distinct_labels({story["author_id"]: story["author"] for story in stories})
+def _shares(connection: Connection, chunk_words: int, authors: int) -> tuple[_Shares, dict[str, str]]:
+    """What each of so many of the best authors would give, and their names by id."""
+    found = fetch_rows(connection, "background_stories", chunk_words=chunk_words, authors=authors)
+    # All count, or an instance's author who wrote one longer story would shrink the others' shares.
+    sharers = fetch_value(connection, "SELECT count(DISTINCT author) FROM all_works")
+    share = min(MOST_OF_AUTHOR, max(_LEAST_SHARE, MOST_IN_ALL // max(1, sharers)))
+    shares = {
+        author: _divide_share(_across_fandoms(list(own), seeded("background", author)), chunk_words, share)
+        for author, own in groupby(found, itemgetter("author_id"))
+    }
+    names = {author: own[-1]["author"] for author, own in shares.items()}
+    return shares, distinct_labels(names)
 
 
-def _with_quotas(stories: list[Row], chunk_words: int) -> list[Row]:
-    """The first stories, each with its `quota` of chunks. They come by author, the best first."""
-    by_author = [list(own) for _, own in groupby(stories, itemgetter("author_id"))]
-    share = min(MOST_OF_AUTHOR, max(_LEAST_SHARE, MOST_IN_ALL // max(1, len(by_author))))
-    chosen, room = [], MOST_IN_ALL
-    for own in by_author:
-        rng = seeded("background", own[0]["author_id"])
-        taken = _divide_share(_across_fandoms(own, rng), chunk_words, share)
-        if (room := room - sum(story["quota"] for story in taken)) < 0:
-            break
-        chosen += taken
-    return chosen
+def _within_cap(shares: _Shares, without: Collection[str] = ()) -> list[str]:
+    """The first authors whose shares fit."""
+    others = [author for author in shares if author not in without][:_MOST_AUTHORS]
+    totals = accumulate(sum(story["quota"] for story in shares[author]) for author in others)
+    return [author for author, total in zip(others, totals, strict=True) if total <= MOST_IN_ALL]
 
 
 def _across_fandoms(stories: list[Row], rng: random.Random) -> list[Row]:

@@ -116,3 +116,38 @@ def test_forgetting_erases_the_chunks_and_what_learnt_from_them(data):
     assert rows("SELECT DISTINCT system FROM results", data) == [("nb",)]
     assert background_rows(instance) == [row for row in before if row["author"] != gone]
     assert gone not in (data / "splits" / "background.json").read_text()
+
+
+@pytest.mark.parametrize("cap", [("MOST_IN_ALL", 50), ("_MOST_AUTHORS", 5)])
+def test_an_instances_own_authors_keep_nobody_out_of_a_full_background(tmp_path, monkeypatch, cap):
+    monkeypatch.setattr(background, *cap)
+    own = [make_story(author, fandom, n) for author in (101, 102) for fandom in (0, 1) for n in range(4)]
+    others = [make_story(author, fandom, 0) for author in range(201, 209) for fandom in (0, 2, 3)]
+
+    def drawn(name, theirs):
+        """Their other stories are too little for an instance, but move them up among the authors."""
+        store_stories(tmp_path / name, own + others + theirs)
+        fanstyle.clean(data=tmp_path / name, workers=1, keep_names=True)
+        instance = sample(tmp_path / name)
+        assert instance.manifest.authors == ["Quillfeather101", "Quillfeather102"]
+        return [(row["author"], row["text"]) for row in background_rows(instance)]
+
+    without = drawn("without", [])
+    assert 3 <= len({author for author, _ in without}) <= 5
+    assert drawn("with", [make_story(101, 2, 0), make_story(102, 3, 0)]) == without
+    assert drawn("changed", [make_story(101, 2, 0, words=150)]) == without
+    assert not fanstyle.verify(data=tmp_path / "with", workers=1).faults
+
+
+def test_one_more_sampling_leaves_a_full_background_as_it_was(data, monkeypatch):
+    monkeypatch.setattr(background, "_MOST_AUTHORS", 2)
+    store_stories(data, grid_of_stories(5, 2, 4)[24:])
+    fanstyle.clean(data=data, workers=1)
+    instance, path = sample(data), data / "splits" / "background.json"
+    before, stored = (background_key(instance), texts(instance)), Background.read(path).manifest.chunks
+    fanstyle.sample(data=data, experiments="traditional", instances=10, workers=1)
+    fanstyle.sample(data=data, experiments="same-fandom", authors=3, instances=10, workers=1)
+    assert Background.read(path).manifest.chunks > stored
+    assert (background_key(instance), texts(instance)) == before
+    for one in exported_instances(Workspace(data)):
+        assert len({row["author"] for row in background_rows(one)} - {*one.manifest.authors}) == 2

@@ -29,6 +29,9 @@ class Served(Struct, frozen=True):
     data: str  # the hash of the instance's splits
     excludes: list[str]
     copies: list[str] | None = None  # others' stories that repeat its test text; None if none were sought
+    # Where the corpus holds more than the cap: it takes the first `chunks` by others, whose hash is `key`.
+    chunks: int | None = None
+    key: str | None = None
 
 
 class BackgroundManifest(Struct, frozen=True):
@@ -92,7 +95,9 @@ def background_rows(instance: Instance) -> list[Row]:
         return []
     background, authors = found
     stories = {*instance.manifest.stories, *background.copies(instance)}
-    return [row for row in background.rows() if row["author"] in authors and row["story"] not in stories]
+    others = [row for row in background.rows() if row["author"] in authors]
+    taken = others[: background.manifest.instances[instance.place].chunks]
+    return [row for row in taken if row["story"] not in stories]
 
 
 def background_key(instance: Instance) -> str | None:
@@ -100,6 +105,9 @@ def background_key(instance: Instance) -> str | None:
     if not (found := _serving(instance)):
         return None
     background, authors = found
+    own_key = background.manifest.instances[instance.place].key
+    if own_key and background.manifest.key:  # an erasure clears the second, and outdates the first
+        return own_key
     return digest(background.manifest.sha256, sorted(authors), *background.copies(instance))
 
 
