@@ -7,21 +7,27 @@ from pathlib import Path
 
 from fanstyle.core.decoding import decode
 from fanstyle.core.errors import BadInputError, FanstyleError
+from fanstyle.core.storage.parquet import read_rows
 from fanstyle.crawler.classics.catalogue import read_pool
 
 log = logging.getLogger(__name__)
 
 _WORDS, _STRETCHES = 12_500, 5
 _MOST_WORDS = 16_000  # a text that has no more is an excerpt already
+_TABLE = "excerpts.parquet"
 
 
 def read_excerpts(folder: Path) -> dict[str, list[str]]:
-    """By author, in the catalogue's order. Books that the folder lacks are left out, with a warning."""
+    """By author, in the catalogue's order. Books that the folder lacks are left out, with a warning.
+
+    The folder has a file for each book, or `excerpts.parquet` with an `id` such as pg84 and a `text`.
+    """
+    tabled = _tabled(folder / _TABLE) if (folder / _TABLE).is_file() else {}
     excerpts: dict[str, list[str]] = {}
     missing = []
     for author, books in read_pool().items():
         for book in books:
-            if text := excerpt(_read(folder / book.path)):
+            if text := excerpt(tabled.get(f"pg{book.gutenberg_id}") or _read(folder / book.path)):
                 excerpts.setdefault(author, []).append(text)
             else:
                 missing.append(book.path)
@@ -46,6 +52,13 @@ def excerpt(text: str) -> str:
         start = ((stretch + 0.5) * before[-1] - _WORDS / 2) / _STRETCHES
         taken += paragraphs[bisect_left(before, start) : bisect_left(before, start + _WORDS / _STRETCHES)]
     return "\n".join(taken)
+
+
+def _tabled(path: Path) -> dict[str, str]:
+    rows = read_rows(path)
+    if not all(isinstance(row.get(column), str) for row in rows for column in ("id", "text")):
+        raise FanstyleError(f"{path} must have text in the columns id and text of every row.")
+    return {row["id"]: row["text"] for row in rows}
 
 
 def _read(path: Path) -> str:
