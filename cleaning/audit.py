@@ -11,7 +11,7 @@ from fanstyle.core.records.stories import Story
 from fanstyle.core.storage.files import Row
 from fanstyle.core.storage.parquet import read_parquet
 from fanstyle.core.storage.pseudonyms import load_key, story_pseudonym
-from fanstyle.core.storage.shards import clean_shards, raw_shards, require_clean, shard_number
+from fanstyle.core.storage.shards import clean_shards, raw_shard_of, require_clean
 from fanstyle.core.storage.workspace import Workspace
 
 
@@ -22,6 +22,7 @@ class MarkedChapter:
     removals: tuple[Removal, ...]  # in order, and apart
     flags: tuple[str, ...]  # of this chapter, and of its story as a whole
     dropped: str | None  # why its story was dropped
+    duplicate_of: str | None = None  # the story that it matched
 
     def pieces(self) -> list[tuple[str, str | None]]:
         """The whole raw text in order: each piece with the reason for its removal, or None if it stays."""
@@ -38,8 +39,9 @@ def show_story(workspace: Workspace, story_id: str) -> list[MarkedChapter]:
     """The chapters of the story with this id or pseudonym."""
     require_clean(workspace)
     folder, story_id = _find(workspace, story_id)
-    raw = next(shard for shard in raw_shards(workspace) if shard_number(shard) == shard_number(folder))
-    (story,) = map(Story.from_row, _rows_of(story_id, raw))
+    raw = raw_shard_of(workspace, folder)
+    assert raw is not None  # since the workspace is sound
+    story = Story.from_row(_rows_of(story_id, raw)[-1])
     removals, flags, dropped = (
         _rows_of(story_id, folder / f"{table}.parquet") for table in ("removals", "flags", "dropped")
     )
@@ -54,6 +56,7 @@ def show_story(workspace: Workspace, story_id: str) -> list[MarkedChapter]:
             ),
             tuple(row["flag"] for row in flags if row["chapter"] in (None, one.chapter)),
             dropped[0]["reason"] if dropped else None,
+            dropped[0].get("duplicate_of") if dropped else None,
         )
         for one in sorted(story.chapters, key=lambda one: one.chapter)
     ]

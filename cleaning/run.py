@@ -1,5 +1,6 @@
 """Cleans a workspace, shard by shard, and skips what stands."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,23 +9,30 @@ import pyarrow.parquet as pq
 from fanstyle.cleaning.dedup.minhash import FINGERPRINT_VERSION
 from fanstyle.cleaning.dedup.search import find_duplicates
 from fanstyle.cleaning.options import CleanOptions, settings_of
-from fanstyle.cleaning.shard import ShardJob, clean_shard, is_complete, revise_shard
+from fanstyle.cleaning.shard import FINGERPRINT_TABLE, Made, ShardJob, clean_shard, is_complete
 from fanstyle.cleaning.story import RULES_VERSION
 from fanstyle.core.digests import digest
-from fanstyle.core.execution import run_units
-from fanstyle.core.storage.files import Row, discard, remove_drafts
+from fanstyle.core.execution import run_units, worker_count
 from fanstyle.core.storage.inventory import discard_damaged_clean, record_shards
 from fanstyle.core.storage.pseudonyms import load_key
+from fanstyle.core.storage.raw_index import superseded_stories
 from fanstyle.core.storage.shards import (
     clean_folders,
+    clean_names,
+    holder,
     raw_digest,
+    raw_names,
     raw_shards,
     require_stories,
     shard_number,
-    superseded_stories,
 )
+from fanstyle.core.storage.snapshots import retire
 from fanstyle.core.storage.workspace import Workspace
 
+DUPLICATE_INDEX = "duplicates-index"
+
+# Starting workers costs as much as cleaning so many bytes of raw shards, or revising so many folders.
+_BYTES_WORTH_A_POOL = 500_000
 _REVISIONS_WORTH_A_POOL = 16
 
 
@@ -39,63 +47,68 @@ class Cleaned:
 def clean_workspace(workspace: Workspace, options: CleanOptions, workers: int | None = None) -> Cleaned:
     """Bring `clean/` of a locked workspace up to date with its raw stories."""
     require_stories(workspace)
-    settings = settings_of(options)
-    jobs = _jobs(workspace, options, settings)
+    workers, settings, key = worker_count(workers), settings_of(options), load_key(workspace)
+    recipe = digest(settings, key.hex(), RULES_VERSION, FINGERPRINT_VERSION)
+    is_as_before = workspace.state().get("clean", {}).get("recipe") == recipe
     discard_damaged_clean(workspace)
-    standing = _standing_folders(workspace)
-    stale = [job for job in jobs if job.stem not in standing]
-    run_units(clean_shard, stale, label="Cleaning", workers=workers)
-    folders = _drop_duplicates(jobs, [standing.get(job.stem, job.folder) for job in jobs], workers)
+    finished = _finished_folders(workspace)
+    jobs = _jobs(workspace, options, key, recipe, finished)
+    folders = {folder.name.rpartition("-")[0]: folder for folder in finished}  # by stem
+    stale = [job for job in jobs if job.stem.name not in folders]
+    made = _run(stale, "Cleaning", workers, is_as_before=is_as_before)
+    folders |= {job.stem.name: one.folder for job, one in zip(stale, made, strict=True)}
+
+    files = {job.stem.name: folders[job.stem.name] / f"{FINGERPRINT_TABLE}.parquet" for job in jobs}
+    duplicates = find_duplicates(workspace.clean / DUPLICATE_INDEX, files, workers)
+    final, revisions, at_hand = [], [], {*finished, *folders.values()}
+    for job in jobs:
+        own = duplicates.get(job.stem.name, {})
+        final.append(job.folder(own))
+        if final[-1] not in at_hand:
+            revisions.append(replace(job, earlier=(folders[job.stem.name],), duplicates=own))
+    made += _run(revisions, "Dropping duplicates", workers, is_as_before=True)
+
     workspace.record(
         clean={
             "raw": raw_digest(workspace),
-            "shards": [folder.name for folder in folders],
+            "shards": [folder.name for folder in final],
             "options": settings,
             "rules_version": RULES_VERSION,
+            "recipe": recipe,
         }
     )
-    record_shards(workspace)
-    remove_drafts(workspace.clean)
-    for outdated in set(clean_folders(workspace)).difference(folders):
-        discard(outdated)
+    record_shards(workspace, {name: checksum for one in made for name, checksum in one.checksums.items()})
+    retire(workspace, clean_folders(workspace))
     return Cleaned(
-        _count_rows(folders, "stories"), _count_rows(folders, "dropped"), len(stale), len(jobs) - len(stale)
+        _count_rows(final, "stories"), _count_rows(final, "dropped"), len(stale), len(jobs) - len(stale)
     )
 
 
-def _jobs(workspace: Workspace, options: CleanOptions, settings: Row) -> list[ShardJob]:
-    shards, key = raw_shards(workspace), load_key(workspace)
-    superseded = superseded_stories(shards)
-    versions = RULES_VERSION, FINGERPRINT_VERSION
+def _finished_folders(workspace: Workspace) -> list[Path]:
+    """Also those of a run that was interrupted."""
+    checked = set(clean_names(workspace))
+    return [folder for folder in clean_folders(workspace) if folder.name in checked or is_complete(folder)]
+
+
+def _jobs(
+    workspace: Workspace, options: CleanOptions, key: bytes, recipe: str, finished: list[Path]
+) -> list[ShardJob]:
+    names, superseded = raw_names(workspace), superseded_stories(workspace)
+    earlier = defaultdict(list)
+    for folder in finished:
+        earlier[holder(shard_number(folder), names)].append(folder)
     jobs = []
-    for shard in shards:
-        number = shard_number(shard)
-        inputs = digest(shard.name, sorted(superseded[number]), settings, key.hex(), versions)
-        stem = workspace.clean / f"{number:06}-{inputs}"
-        jobs.append(ShardJob(shard, frozenset(superseded[number]), options, key, stem))
+    for name, shard in zip(names, raw_shards(workspace), strict=True):
+        left_out = superseded[name.number]
+        stem = workspace.clean / f"{name.number:06}-{digest(shard.name, sorted(left_out), recipe)}"
+        jobs.append(ShardJob(shard, frozenset(left_out), options, key, recipe, stem, tuple(earlier[name])))
     return jobs
 
 
-def _standing_folders(workspace: Workspace) -> dict[Path, Path]:
-    """A finished folder for each stem that has one."""
-    folders = filter(is_complete, clean_folders(workspace))
-    return {folder.with_name(folder.name.rpartition("-")[0]): folder for folder in folders}
-
-
-def _drop_duplicates(jobs: list[ShardJob], folders: list[Path], workers: int | None) -> list[Path]:
-    """The final folders. One whose duplicates have changed is written again under a new name."""
-    files = [folder / "fingerprints.parquet" for folder in folders]
-    found = find_duplicates(folders[0].parent / "duplicates-index", files, workers)
-    held = (pq.ParquetFile(file).read(["story_id"])[0].to_pylist() for file in files)
-    final = [
-        replace(job, duplicates={story: found[story].reason for story in stories if story in found})
-        for job, stories in zip(jobs, held, strict=True)
-    ]
-    revisions = [(job, one) for job, one in zip(final, folders, strict=True) if not is_complete(job.folder)]
-    if len(revisions) < _REVISIONS_WORTH_A_POOL:
-        workers = 1
-    run_units(revise_shard, revisions, label="Dropping duplicates", workers=workers)
-    return [job.folder for job in final]
+def _run(jobs: list[ShardJob], label: str, workers: int, *, is_as_before: bool) -> list[Made]:
+    new_bytes = sum(job.raw.stat().st_size for job in jobs if not (job.earlier and is_as_before))
+    is_little = new_bytes < _BYTES_WORTH_A_POOL and len(jobs) < _REVISIONS_WORTH_A_POOL
+    return run_units(clean_shard, jobs, label=label, workers=1 if is_little else workers)
 
 
 def _count_rows(folders: list[Path], table: str) -> int:

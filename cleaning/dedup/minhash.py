@@ -12,6 +12,7 @@ from fanstyle.core.storage.files import Row
 from fanstyle.core.text.shingles import rolling_hashes
 
 FINGERPRINT_VERSION = 2  # raise it when they change, and the shards are cleaned again
+FINGERPRINT_GROUP_ROWS = 512  # so that one sample can be read without its whole file
 FINGERPRINTS = pa.schema(
     [
         ("story_id", pa.string()),

@@ -1,7 +1,7 @@
 """Finds the copies among all stories, from their fingerprints alone."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,16 +24,24 @@ class _Copy(NamedTuple):
 _Pair = tuple[_Copy, _Copy, str]
 
 
-def find_duplicates(index: Path, files: Sequence[Path], workers: int | None) -> dict[str, Duplicate]:
+def find_duplicates(
+    index: Path, files: Mapping[str, Path], workers: int | None
+) -> dict[str, dict[str, Duplicate]]:
     """The stories that are to be dropped, by id, among those whose fingerprints are in the files."""
     from fanstyle.core.storage.connections import connect, literal_path
 
     if not files:
         return {}
-    paths = [literal_path(file.resolve()) for file in files]
+    paths = [literal_path(file.resolve()) for file in files.values()]
     with connect(memory_limit="600MB", threads="2") as database:
         found = database.execute(_QUERY.read_text(encoding="utf-8"), {"files": paths}).fetchall()
-    return _dropped([(_Copy(*one), _Copy(*other), how) for one, other, how in found])
+    pairs = [(_Copy(*one), _Copy(*other), how) for one, other, how in found]
+    keys = {file.parent.name: key for key, file in files.items()}
+    key_of = {copy.story_id: keys[Path(copy.file).parent.name] for pair in pairs for copy in pair[:2]}
+    duplicates: dict[str, dict[str, Duplicate]] = defaultdict(dict)
+    for story_id, duplicate in _dropped(pairs).items():
+        duplicates[key_of[story_id]][story_id] = duplicate
+    return duplicates
 
 
 def _dropped(pairs: list[_Pair]) -> dict[str, Duplicate]:

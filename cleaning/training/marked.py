@@ -13,7 +13,8 @@ from fanstyle.core.digests import digest, seeded
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.records.stories import Story
 from fanstyle.core.storage.parquet import read_rows
-from fanstyle.core.storage.shards import raw_shards, shard_number, superseded_stories
+from fanstyle.core.storage.raw_index import superseded_stories
+from fanstyle.core.storage.shards import raw_shards, shard_number
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.core.text.languages import declared_language
 
@@ -31,10 +32,9 @@ def marked_chapters(workspace: Workspace) -> list[LabelledChapter]:
 
 
 def _annotated(workspace: Workspace) -> Iterator[Story]:
-    shards = raw_shards(workspace)
-    superseded = superseded_stories(shards)
-    for shard in shards:
-        for row in read_rows(shard):
+    superseded = superseded_stories(workspace)
+    for shard in raw_shards(workspace):
+        for row in {row["story_id"]: row for row in read_rows(shard)}.values():  # the last copy of each
             is_annotated = any(note["kind"] != "summary" for note in row.get("notes") or ())
             if is_annotated and row["story_id"] not in superseded[shard_number(shard)]:
                 yield Story.from_row(row)

@@ -13,9 +13,9 @@ import pyarrow as pa
 from fanstyle.core.records.stories import OWN_SOURCES
 from fanstyle.core.storage.files import Row, entries_named
 from fanstyle.core.storage.forgotten import Forgotten, distinctive_letters, site_of
-from fanstyle.core.storage.inventory import replace_raw_shard
 from fanstyle.core.storage.parquet import read_parquet
-from fanstyle.core.storage.shards import STORY_SHARDS, UNRECOGNISED_PAGES, shard_number
+from fanstyle.core.storage.raw_writing import replace_raw_shard
+from fanstyle.core.storage.shards import UNRECOGNISED_PAGES
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.core.text.sketches import Sketches
 from fanstyle.crawler.storage.lookup.files import discard_keys, read_keys, write_keys
@@ -80,16 +80,11 @@ def forget_texts(lookup: Lookup, forgotten: Forgotten) -> Withdrawn:
     return Withdrawn(texts, sorted({row["story_id"] for row in reposts}), sorted(staying), credited)
 
 
-def erase_raw(workspace: Workspace, lookup: Lookup, numbers: set[int], forgotten: Forgotten) -> None:
-    """From the story shards of these `numbers`, from the listings, and from the pages that a crawl kept."""
-    # A shard that has lost its rows already may still have its old name.
-    positions: dict[Path, list[int]] = {
-        shard: []
-        for shard in lookup.shards
-        if shard.parent.name == STORY_SHARDS and shard_number(shard) in numbers
-    }
+def erase_raw(workspace: Workspace, lookup: Lookup, forgotten: Forgotten) -> None:
+    """From the story shards, from the listings, and from the pages that a crawl kept."""
+    positions = defaultdict(list)
     for row in covered_rows(lookup, forgotten):
-        positions.setdefault(row.shard, []).append(row.position)
+        positions[row.shard].append(row.position)
     for shard in sorted(positions):
         _erase_rows(workspace, shard, positions[shard])
     is_forgotten: dict[bytes, Callable[[str], bool]] = {
@@ -110,7 +105,7 @@ def _erase_rows(workspace: Workspace, shard: Path, positions: list[int]) -> None
     spans = pairwise([-1, *positions, len(table)])
     kept = pa.concat_tables(table[before + 1 : after] for before, after in spans)
     discard_keys(shard)
-    write_keys(replace_raw_shard(workspace, shard, kept.to_pylist()), shard_keys.of_rows(is_kept))
+    write_keys(replace_raw_shard(workspace, shard, kept), shard_keys.of_rows(is_kept))
 
 
 def _copies(lookup: Lookup, forgotten: Forgotten, gone: list[Row]) -> Iterator[tuple[Row, set[int]]]:

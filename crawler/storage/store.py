@@ -14,8 +14,9 @@ from fanstyle.core.digests import digest
 from fanstyle.core.records.stories import FICTIONPRESS, Story, site_of
 from fanstyle.core.storage.files import Row, remove_drafts
 from fanstyle.core.storage.forgotten import Forgotten
-from fanstyle.core.storage.inventory import record_shards, require_sound_raw, write_raw_shard
+from fanstyle.core.storage.inventory import record_shards, require_sound_raw
 from fanstyle.core.storage.parquet import open_parquet, read_rows
+from fanstyle.core.storage.raw_writing import write_raw_shard
 from fanstyle.core.storage.shards import GROUP_ROWS, LISTING_SHARDS, STORY_SHARDS, raw_shards, shard_number
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.crawler.storage.lookup.files import keys_of, write_keys

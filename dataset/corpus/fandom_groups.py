@@ -9,7 +9,8 @@ from pathlib import Path
 from fanstyle.core.delimited import Field, read_small_table
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.records.fandoms import Grouping, group_tags
-from fanstyle.core.records.stories import OWN_SOURCES, TABLE_AUTHOR, named_author
+from fanstyle.core.records.stories import TABLE_AUTHOR, named_author
+from fanstyle.core.storage.raw_index import site_fandoms
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.dataset.corpus.database import Connection
 
@@ -22,12 +23,10 @@ _AUTHOR = Field("author", ("author_id", "author", "account", "from"))
 _GROUP = Field("group", ("group", "merged", "into", "to"))
 
 
-def group_corpus(connection: Connection, merges: Mapping[str, str]) -> Grouping:
+def group_corpus(connection: Connection, workspace: Workspace, merges: Mapping[str, str]) -> Grouping:
     """Make the catalog's views go by fandoms instead of tags. All languages are grouped together."""
     stories = count_tags(connection, "FROM stored.stories")
-    query = "SELECT DISTINCT fandom FROM stored.raw_stories WHERE NOT list_contains(?, source)"
-    from_sites = {tag for (tag,) in connection.execute(query, [list(OWN_SOURCES)]).fetchall()}
-    grouping = group_tags(stories, merges, stories.keys() - from_sites)
+    grouping = group_tags(stories, merges, stories.keys() - site_fandoms(workspace))
     store_merged_tags(connection, "stored.merged_tags", grouping)
     return grouping
 
@@ -85,7 +84,7 @@ def read_author_merges(path: Path, workspace: Workspace) -> dict[str, str]:
     from fanstyle.dataset.corpus.catalog import open_catalog
 
     given = _read_groups(path, _AUTHOR)
-    with open_catalog(workspace) as connection:
+    with open_catalog(workspace, ["raw_stories"]) as connection:
         known = {
             one for (one,) in connection.execute("SELECT DISTINCT author_id FROM raw_stories").fetchall()
         }

@@ -50,9 +50,9 @@ def counted_works(
         from fanstyle.dataset.corpus.catalog import open_catalog
 
         require_clean(source)
-        with open_catalog(source) as connection:
+        with open_catalog(source, ["stored.named_stories", "stored.grouped_stories"]) as connection:
             stories = _corpus_stories(connection, language)
-            _use(connection, group_corpus(connection, merged_fandoms), merged_fandoms)
+            _use(connection, group_corpus(connection, source, merged_fandoms), merged_fandoms)
             connection.execute(f"CREATE TEMP VIEW all_works AS {stories}")
             connection.execute("CREATE TEMP VIEW works AS FROM all_works WHERE fandom IS NOT NULL")
             yield connection, ()
@@ -99,7 +99,7 @@ def _metadata(path: Path, fields: Sequence[Field], merges: Mapping[str, str]) ->
 def _listings(workspace: Workspace) -> Iterator[Works]:
     from fanstyle.dataset.corpus.catalog import open_catalog
 
-    with open_catalog(workspace) as connection:
+    with open_catalog(workspace, ["listings"]) as connection:
         connection.execute(statement("metadata"))
         connection.execute(
             "CREATE TEMP TABLE metadata AS SELECT story_id, author_id AS author, fandom, is_crossover, "

@@ -1,11 +1,12 @@
 """What a corpus holds, and what cleaning took from it."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
+from fanstyle.core.records.fandoms import Grouping
 from fanstyle.core.storage.files import Row
 from fanstyle.dataset.corpus.database import Connection, fetch_rows
-from fanstyle.dataset.corpus.fandom_groups import group_corpus
+
+STATISTICS_TABLES = ("raw_stories", "stories", "dropped", "removals", "flags", "authors")
 
 _MEASURES = ("stories", "authors", "fandoms", "words")
 
@@ -31,8 +32,7 @@ class Statistics:
     fandoms_sharing_a_title: list[Row]  # no instance holds both
 
 
-def corpus_statistics(connection: Connection, merges: Mapping[str, str]) -> Statistics:
-    grouping = group_corpus(connection, merges)
+def corpus_statistics(connection: Connection, grouping: Grouping) -> Statistics:
     groups = fetch_rows(connection, "stats_groups")
     crossing = fetch_rows(connection, "stats_crossing")
     (total,) = (row for row in groups if row["subject"] is None)

@@ -24,14 +24,14 @@ class StoredStory:
     author_id: str
     story: str  # its name in splits
     tokens: int
+    inputs: str  # it changes with the text, and stays when shards are merged
     shard: Path
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
         """From a row of `stored.stories`."""
-        return cls(
-            row["story_id"], row["author_id"], row["story"], row["tokens"], Path(row["filename"]).parent
-        )
+        shard = Path(row["filename"]).parent
+        return cls(row["story_id"], row["author_id"], row["story"], row["tokens"], row["inputs"], shard)
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,7 @@ def _rebuild(connection: Connection, workspace: Workspace, instances: list[Share
     with progress("Rebuilding splits", len(instances)) as bar:
         for described in instances:
             described = structs.replace(described, manifest=_renamed(described.manifest, origin))
-            outcomes.append(_rebuild_one(connection, described, _folder(workspace, described)))
+            outcomes.append(_rebuild_one(connection, workspace, described))
             bar.advance()
     merged = (chain.from_iterable(getattr(one, field.name) for one in outcomes) for field in fields(Rebuilt))
     return Rebuilt(*(tuple(dict.fromkeys(values)) for values in merged))
@@ -88,13 +88,13 @@ def _renamed(manifest: Manifest, origin: str) -> Manifest:
     )
 
 
-def _rebuild_one(connection: Connection, described: SharedInstance, folder: Path) -> Rebuilt:
-    manifest = described.manifest
+def _rebuild_one(connection: Connection, workspace: Workspace, described: SharedInstance) -> Rebuilt:
+    manifest, folder = described.manifest, _folder(workspace, described)
     if not 0 < ((chunk_words := manifest.corpus_sampling.chunk_words) or 1) < 2**31:
         raise ValueError(f"{manifest.place} has no valid sampling")
     same = texts_by_hash(connection, manifest.stories)
     lacking = {name: described.anchors[name] for name in manifest.stories if name not in same}
-    edited = _edited_copies(connection, manifest, lacking)
+    edited = _edited_copies(connection, workspace, manifest, lacking)
     # A whole document that was edited is another document.
     searched = same | edited if chunk_words else same
     splits = {split: _rows(listed, searched) for split, listed in described.chunks.items()}
@@ -122,12 +122,12 @@ def _folder(workspace: Workspace, described: SharedInstance) -> Path:
 
 
 def _edited_copies(
-    connection: Connection, manifest: Manifest, anchors: dict[str, list[str]]
+    connection: Connection, workspace: Workspace, manifest: Manifest, anchors: dict[str, list[str]]
 ) -> dict[str, str]:
     """For each lacking story, the story of the same fandoms that shares most of its anchors, if a quarter."""
     if not anchors:
         return {}
-    groups = group_corpus(connection, manifest.corpus_sampling.merged_fandoms).fandoms
+    groups = group_corpus(connection, workspace, manifest.corpus_sampling.merged_fandoms).fandoms
     wanted_groups = {groups.get(fandom, fandom) for fandom in manifest.fandoms}
     fandoms = [*manifest.fandoms, *(tag for tag, group in groups.items() if group in wanted_groups)]
     best: dict[str, tuple[int, str]] = {}

@@ -230,7 +230,7 @@ def _plan(
             train_steps=list(layout.train_steps),
             encoder_instances=_strangers(choice, encoders, sampling) if is_probe else None,
         )
-        inputs = [(story.story, story.shard.name) for cell in cells for story in cell.stories]
+        inputs = [(story.story, story.inputs) for cell in cells for story in cell.stories]
         one = Planned.of(workspace, description, inputs, SAMPLING_VERSION)
         planned.append(_PlannedCells(one.folder, description, one.key, layout, cells))
     return planned

@@ -3,7 +3,6 @@
 import logging
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from pathlib import Path
 
 from fanstyle.core.digests import digest, seeded
 from fanstyle.core.errors import FanstyleError
@@ -205,7 +204,7 @@ def _plan(
         held_out={varying: fold.held_out},
         within={fixed: fold.within},
     )
-    inputs = [(story["story"], Path(story["filename"]).parent.name) for story in fold.train + fold.test]
+    inputs = [(story["story"], story["inputs"]) for story in fold.train + fold.test]
     one = Planned.of(workspace, description, inputs, FOLDS_VERSION)
     return _PlannedFold(one.folder, description, one.key, fold)
 

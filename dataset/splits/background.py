@@ -136,7 +136,7 @@ def _settle(
     stored = set(best).union(*taken.values())
     labels = {author: label for author, label in labels.items() if author in stored}
     stories = [story for author in labels for story in shares[author]]
-    inputs = [(story["story"], Path(story["filename"]).parent.name, story["quota"]) for story in stories]
+    inputs = [(story["story"], story["inputs"], story["quota"]) for story in stories]
     key = digest(asdict(kind), inputs, labels, BACKGROUND_VERSION)
     standing = earlier if earlier and earlier.manifest.key == key and _is_intact(earlier) else None
     rows = standing.rows() if standing else _rows(stories, labels, kind.chunk_words, workers)

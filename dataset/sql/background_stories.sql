@@ -11,7 +11,7 @@ ranked AS (
     GROUP BY author
     QUALIFY rank <= $authors
 )
-SELECT usable.author AS author_id, coalesce(usable.fandom, '') AS fandom, story_id, story, usable.tokens, filename, stories.author
+SELECT usable.author AS author_id, coalesce(usable.fandom, '') AS fandom, story_id, story, usable.tokens, filename, inputs, stories.author
 FROM usable
 JOIN ranked USING (author)
 JOIN stored.named_stories AS stories USING (story_id)

@@ -1,15 +1,21 @@
 -- The tables of `fanstyle sql`, as views over the Parquet files in the schema `stored`.
+-- They are also stored in corpus.duckdb, so they keep to what DuckDB 1.1 understands.
 
-CREATE MACRO stored.shard_of(path) AS regexp_extract(parse_filename(path), '^[0-9]+')::BIGINT;
+-- A number that grows in the order in which the raw rows were stored.
+CREATE MACRO stored.arrival(path, row) AS (regexp_extract(parse_filename(path), '^[0-9]+')::BIGINT << 32) + row;
 
 CREATE VIEW stored.current_stories AS
 SELECT copies.*
 FROM stored.raw_stories AS copies
-ANTI JOIN (SELECT story_id, replaces FROM stored.raw_stories WHERE replaces IS NOT NULL) AS later
-    ON later.story_id = copies.story_id AND later.replaces = stored.shard_of(copies.filename);
+ANTI JOIN (
+    SELECT story_id, stored.arrival(filename, file_row_number) AS arrival
+    FROM stored.raw_stories WHERE replaces IS NOT NULL
+) AS later
+    ON later.story_id = copies.story_id AND later.arrival > stored.arrival(copies.filename, copies.file_row_number);
 
 CREATE VIEW raw_stories AS
-SELECT * EXCLUDE (chapters, notes, digest, replaces, filename) REPLACE (coalesce(fandoms, if(fandom IS NULL, [], [fandom])) AS fandoms)
+SELECT * EXCLUDE (chapters, notes, digest, replaces, filename, file_row_number)
+    REPLACE (coalesce(fandoms, if(fandom IS NULL, [], [fandom])) AS fandoms)
 FROM stored.current_stories;
 
 CREATE VIEW raw_notes AS
@@ -25,7 +31,7 @@ CREATE VIEW listings AS
 WITH listed AS (
     SELECT * FROM stored.listings
     QUALIFY row_number() OVER (
-        PARTITION BY story_id ORDER BY updated DESC NULLS LAST, stored.shard_of(filename) DESC
+        PARTITION BY story_id ORDER BY updated DESC NULLS LAST, stored.arrival(filename, file_row_number) DESC
     ) = 1
 ),
 paired AS (
@@ -50,11 +56,26 @@ SELECT author_id, if(count(*) OVER (PARTITION BY name) = 1, name, name || ' (' |
 FROM (SELECT author_id, min(author) AS name FROM stored.stories GROUP BY author_id);
 
 CREATE VIEW stored.named_stories AS
-SELECT clean.* REPLACE (names.author AS author)
+SELECT clean.* REPLACE (
+    names.author AS author,
+    coalesce(inputs, parse_filename(parse_dirpath(filename))) AS inputs  -- format 1 has only its shard's
+)
 FROM stored.stories AS clean JOIN stored.author_names AS names USING (author_id);
 
 CREATE VIEW stories AS
-SELECT * EXCLUDE (author_id, story, filename) FROM stored.named_stories;
+SELECT story_id, author, fandom, genre, language, words, tokens FROM stored.named_stories;
+
+CREATE VIEW dropped AS SELECT story_id, reason, duplicate_of FROM stored.dropped;
+
+CREATE VIEW chapters AS SELECT * EXCLUDE (filename, file_row_number) FROM stored.chapters;
+
+CREATE VIEW removals AS SELECT * EXCLUDE (filename, file_row_number) FROM stored.removals;
+
+CREATE VIEW flags AS SELECT * EXCLUDE (filename, file_row_number) FROM stored.flags;
+
+CREATE VIEW results AS SELECT * EXCLUDE (filename, file_row_number) FROM stored.results;
+
+CREATE VIEW predictions AS SELECT * EXCLUDE (filename, file_row_number) FROM stored.predictions;
 
 -- The tags that go by another's name. `group_corpus` fills it.
 CREATE TABLE stored.merged_tags (tag VARCHAR, merged VARCHAR);

@@ -15,7 +15,7 @@ import fanstyle
 from fanstyle.core.records.instances import exported_instances
 from fanstyle.core.records.stories import Note
 from fanstyle.core.storage.workspace import Workspace
-from fanstyle.dataset.corpus import catalog
+from fanstyle.dataset.corpus import database_file
 from tests.corpora import grid_of_stories, make_story, rows, store_stories
 from tests.crawler.sites import Answer, Site
 
@@ -47,7 +47,7 @@ STORIES = [marked(story) if story.author_id == "101" else story for story in gri
 @pytest.fixture(autouse=True)
 def _no_database(monkeypatch):
     """corpus.duckdb has names and no text, and writing it would take a third of the time."""
-    monkeypatch.setattr(catalog, "refresh_database", lambda _: None)
+    monkeypatch.setattr(database_file, "refresh_database", lambda _: None)
 
 
 @pytest.fixture(scope="module")

@@ -58,7 +58,7 @@ class Study:
 
         with pytest.MonkeyPatch.context() as patch, suppress(OSError, fanstyle.FanstyleError):
             # Neither bears on the text, and together they would take half of the time.
-            patch.setattr("fanstyle.dataset.corpus.catalog.refresh_database", lambda _: None)
+            patch.setattr("fanstyle.dataset.corpus.database_file.refresh_database", lambda _: None)
             for name in ("rename", "replace"):
                 patch.setattr(os, name, shaky(getattr(os, name)))
             command(*arguments, data=self.data, **options)

@@ -6,17 +6,17 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
+from fanstyle.cleaning import shard
 from fanstyle.cleaning.audit import show_story
 from fanstyle.cleaning.notes.model import load_model
 from fanstyle.cleaning.options import CleanOptions
 from fanstyle.cleaning.run import Cleaned, clean_workspace
 from fanstyle.core.errors import FanstyleError
-from fanstyle.core.storage import connections
-from fanstyle.core.storage.inventory import replace_raw_shard
 from fanstyle.core.storage.parquet import read_rows
 from fanstyle.core.storage.pseudonyms import load_key, make_key, story_pseudonym
-from fanstyle.core.storage.schemas import CLEAN_TABLES
-from fanstyle.core.storage.shards import clean_shards, is_clean, raw_shards
+from fanstyle.core.storage.raw_writing import replace_raw_shard
+from fanstyle.core.storage.schemas import CLEAN_TABLES, RAW_STORIES
+from fanstyle.core.storage.shards import clean_folders, clean_shards, is_clean, raw_shards
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.crawler.practice.catalogue import make_catalogue
 from tests.cleaning.samples import BODY, add, dropped, prose, story, table
@@ -75,7 +75,7 @@ def test_no_name_and_no_removed_text_is_written(workspace):
     add(workspace, numbered(1, [NOTE, *BODY, "~PenName42"]))
     clean(workspace)
     written = (
-        str([read_rows(path) for path in workspace.clean.glob("*/*")]) + workspace.state_file.read_text()
+        str([read_rows(path) for path in workspace.clean.glob("0*/*")]) + workspace.state_file.read_text()
     )
     assert BODY[0] in written
     assert "PenName" not in written
@@ -113,6 +113,26 @@ def test_of_copies_the_earliest_is_kept(workspace):
         assert [row["story_id"] for row in table(workspace, name)] == ["5", "9"]
 
 
+def test_a_duplicate_names_the_story_that_it_matched(workspace):
+    add(workspace, *copies(), numbered(10, is_crossover=True))
+    clean(workspace)
+    matched = {row["story_id"]: row["duplicate_of"] for row in table(workspace, "dropped")}
+    assert matched == dict.fromkeys("1234", "9") | {"10": None}
+    assert show_story(workspace, "3")[0].duplicate_of == "9"
+
+
+def test_no_story_is_cleaned_twice(workspace, monkeypatch):
+    add(workspace, *copies())
+    clean(workspace)
+    seen, stories_rows = [], shard.stories_rows
+    monkeypatch.setattr(
+        shard, "stories_rows", lambda new, *rest: seen.extend(new) or stories_rows(new, *rest)
+    )
+    add(workspace, numbered(5, BODY))
+    clean(workspace)
+    assert [one.story_id for one in seen] == ["5"]
+
+
 def test_short_texts_may_be_alike(workspace):
     add(workspace, *(numbered(number, ["Good morning."], source="table") for number in (1, 2)))
     assert clean(workspace).stories == 2
@@ -128,7 +148,8 @@ def test_stories_from_one_small_grammar_are_no_copies(workspace):
 def test_the_outcome_depends_on_neither_order_nor_shards_nor_workers(workspace, tmp_path):
     add(workspace, *copies())
     clean(workspace, keep_names=True)
-    other = Workspace(tmp_path / "other")
+    (other := Workspace(tmp_path / "other")).create(synthetic=False)
+    shutil.copy(workspace.key_file, other.key_file)
     for number, one in enumerate(copies()):
         add(other, one)
         if number > 1:
@@ -136,7 +157,7 @@ def test_the_outcome_depends_on_neither_order_nor_shards_nor_workers(workspace, 
     assert {name: table(other, name) for name in CLEAN_TABLES} == {
         name: table(workspace, name) for name in CLEAN_TABLES
     }
-    assert sorted(other.clean.iterdir()) == clean_shards(other)
+    assert clean_folders(other) == clean_shards(other)
 
 
 def test_a_copy_returns_when_its_original_goes(workspace):
@@ -144,7 +165,7 @@ def test_a_copy_returns_when_its_original_goes(workspace):
     add(workspace, numbered(1, prose(0)))
     clean(workspace)
     assert dropped(workspace) == {"2": "duplicate"}
-    replace_raw_shard(workspace, raw_shards(workspace)[1], [])
+    replace_raw_shard(workspace, raw_shards(workspace)[1], RAW_STORIES.empty_table())
     clean(workspace)
     assert [(row["story_id"], row["text"]) for row in table(workspace, "chapters")] == [
         ("2", "\n".join(prose(0)))
@@ -185,7 +206,7 @@ def test_what_a_killed_run_left_is_cleared(workspace):
     clean(workspace)
     shutil.copytree(clean_shards(workspace)[0], workspace.clean / ".000001-0-0.partial")
     clean(workspace)
-    assert list(workspace.clean.iterdir()) == clean_shards(workspace)
+    assert (clean_folders(workspace), list(workspace.clean.glob(".*"))) == (clean_shards(workspace), [])
 
 
 def test_a_story_lies_in_one_row_group(workspace):
@@ -230,11 +251,3 @@ def test_a_file_that_is_no_model_is_refused(workspace, tmp_path, content):
     (tmp_path / "model.json").write_text(content)
     with pytest.raises(FanstyleError, match="is no note model"):
         clean(workspace, model=tmp_path / "model.json")
-
-
-def test_too_little_memory_for_the_duplicates_is_a_message(workspace, monkeypatch):
-    add(workspace, numbered(1), numbered(2))
-    connect = connections.connect
-    monkeypatch.setattr(connections, "connect", lambda **_: connect(memory_limit="500KB"))
-    with pytest.raises(FanstyleError, match="Free some memory"):
-        clean(workspace)

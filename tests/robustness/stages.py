@@ -25,7 +25,6 @@ STAGES = {
     "forget": "forget --author Quillfeather101",
 }
 _CHANGES = ("os.rename", "os.remove", "os.rmdir")
-_WITH_TEXT = ("raw_chapters", "raw_notes", "chapters")
 
 
 def lay_out(folder):
@@ -73,9 +72,9 @@ def contents(folder):
     """Tables as `sql` and as corpus.duckdb give them, split files, exports, and any hidden leftovers."""
     workspace = Workspace(folder / "data")
     with open_catalog(workspace) as live, connect() as copy:
-        found = {name: _rows(live, name) for name in table_names(live)}
+        found = {name: _rows(live, name) for name in table_names()}
         copy.execute(f"ATTACH '{workspace.database}' AS copy (READ_ONLY)")
-        found |= {f"copy.{name}": _rows(copy, f"copy.{name}") for name in found if name not in _WITH_TEXT}
+        found |= {f"copy.{name}": _rows(copy, f"copy.{name}") for name in found}
     for path in (*folder.glob("data/splits/**/*.parquet"), *folder.glob("shared/**/*.parquet")):
         found[str(path.relative_to(folder))] = read_rows(path)
     found["report"] = workspace.report.exists()

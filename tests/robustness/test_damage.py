@@ -95,8 +95,8 @@ def test_a_shard_that_a_kill_left_unrecorded_is_no_damage(workspace):
 def test_a_large_workspace_is_read_again_only_where_it_was_touched(workspace, monkeypatch):
     monkeypatch.setattr(inventory, "_ALWAYS_READ_BYTES", 0)
     inventory.require_sound(workspace)
-    read, checksum = [], inventory._checksum
-    monkeypatch.setattr(inventory, "_checksum", lambda file: read.append(file) or checksum(file))
+    read, checksum = [], inventory.checksum
+    monkeypatch.setattr(inventory, "checksum", lambda file: read.append(file) or checksum(file))
     flip(shard := raw_shards(workspace)[0])
     assert inventory.damaged_raw(workspace) == read == [shard]
 

@@ -4,7 +4,6 @@ import json
 import logging
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -172,10 +171,7 @@ def _plan(
     """Its authors and fandoms are known only once the text has been read."""
     description = describe(workspace, experiment, sampling, number, authors=[], fandoms=[], train_steps=[])
     inputs = [
-        [
-            (row["story"], row["author"], row["fandom"], Path(row["filename"]).parent.name)
-            for row in labels.values()
-        ],
+        [(row["story"], row["author"], row["fandom"], row["inputs"]) for row in labels.values()],
         [pairs.tolist() for kinds in drawn.values() for pairs in kinds.values()],
     ]
     one = Planned.of(workspace, description, inputs, PAIRS_VERSION)

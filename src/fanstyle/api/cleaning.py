@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from fanstyle.api.arguments import PathLike, listed, path_of
-from fanstyle.api.corpus import open_for_reading
-from fanstyle.api.writing import changing, refresh_database, workspace_for
+from fanstyle.api.writing import changing, reading, refresh_database, tidy_raw, workspace_for
 from fanstyle.core.storage.shards import require_stories
 from fanstyle.core.storage.workspace import Folder, Workspace
 
@@ -53,6 +53,7 @@ def clean(
             workspace, options, lifts_ratings=lifts_ratings, merge=merge, merge_authors=merge_authors
         )
         with on_cluster(scheduler, workspace.root):
+            tidy_raw(workspace, workers)
             cleaned = clean_workspace(workspace, options, workers)
         refresh_database(workspace)
     return cleaned
@@ -62,7 +63,8 @@ def show_cleaning(story: str | int, *, data: Folder = None) -> list[MarkedChapte
     """The raw chapters of a story, given by id or pseudonym, with what cleaning removed and why."""
     from fanstyle.cleaning.audit import show_story
 
-    return show_story(open_for_reading(data), str(story))
+    with reading(Workspace.open(data)) as workspace:
+        return show_story(workspace, str(story))
 
 
 def evaluate_cleaner(
@@ -84,5 +86,9 @@ def train_cleaner(labelled: PathLike | Iterable[PathLike], model: PathLike) -> l
     """
     from fanstyle.cleaning.training.fit import train
 
-    paths = map(path_of, listed(labelled))
-    return train([open_for_reading(path) if path.is_dir() else path for path in paths], path_of(model))
+    with ExitStack() as stack:
+        sources = [
+            stack.enter_context(reading(Workspace.open(path))) if path.is_dir() else path
+            for path in map(path_of, listed(labelled))
+        ]
+        return train(sources, path_of(model))

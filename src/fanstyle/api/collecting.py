@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from fanstyle.api.arguments import PathLike, listed, path_of
 from fanstyle.api.sampling import sizes_for
-from fanstyle.api.writing import catch_up, refresh_database
+from fanstyle.api.writing import catch_up, changing, reading, refresh_database, tidy_raw
 from fanstyle.core.errors import FanstyleError, SiteRefusedError, Skipped
 from fanstyle.core.records.sizes import Sizes
 from fanstyle.core.storage.files import naming_full_disk
@@ -91,6 +91,7 @@ def crawl(
             if workspace.raw.exists():
                 refresh_database(workspace)
             raise
+        tidy_raw(workspace)
         refresh_database(workspace)
         return crawled
 
@@ -116,7 +117,8 @@ def import_(
     with on_cluster(scheduler), naming_full_disk(gettempdir()):  # indexes and ledgers spill to there
         named = [path_of(path) for path in listed(paths)]
         imported = import_paths(named, workspace, columns or {}, layout=layout, fandom=fandom)
-    with workspace.locked():
+    with changing(workspace):
+        tidy_raw(workspace)
         refresh_database(workspace)
     return imported
 
@@ -165,16 +167,18 @@ def plan(
     from fanstyle.dataset.corpus.selection import listed_works
     from fanstyle.dataset.counting.planning import select_stories
 
-    workspace = None if metadata else Workspace.open(data)
-    source = workspace or path_of(metadata or "")
     home = Workspace(data).root if Workspace(data).state_file.exists() else Path()
     path = path_of(out) if out else home / "plan.csv"
-    if not may_replace(path) or (isinstance(source, Path) and path.resolve() == source.resolve()):
+    if not may_replace(path) or (metadata and path.resolve() == path_of(metadata).resolve()):
         raise FanstyleError(
             f"The plan would overwrite {path}, which is no plan. Name another file with --out."
         )
-    sizes = sizes_for(workspace, train_words, val_words, test_words, chunk_words)
-    with listed_works(source, language) as (connection, skipped):
+    with ExitStack() as stack:
+        workspace = None if metadata else stack.enter_context(reading(Workspace.open(data)))
+        sizes = sizes_for(workspace, train_words, val_words, test_words, chunk_words)
+        connection, skipped = stack.enter_context(
+            listed_works(workspace or path_of(metadata or ""), language)
+        )
         selection = select_stories(connection, sizes, instances)
     write_plan(path, selection.stories, is_practice=bool(workspace and workspace.is_synthetic))
     requests = sum(story["requests"] for story in selection.stories)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from fanstyle.api.arguments import PathLike, path_of
-from fanstyle.api.writing import catch_up
+from fanstyle.api.writing import reading
 from fanstyle.core.storage.shards import require_clean
 from fanstyle.core.storage.workspace import Folder, Workspace
 from fanstyle.core.text.languages import language_code
@@ -21,13 +22,14 @@ if TYPE_CHECKING:
 def stats(*, data: Folder = None, plot: PathLike | None = None, merge: PathLike | None = None) -> Statistics:
     """Count the corpus, and draw the counts into `plot` (.png, .svg or .pdf) if it is given."""
     from fanstyle.dataset.corpus.catalog import open_catalog
-    from fanstyle.dataset.corpus.fandom_groups import merges_for
-    from fanstyle.dataset.corpus.statistics import corpus_statistics
+    from fanstyle.dataset.corpus.fandom_groups import group_corpus, merges_for
+    from fanstyle.dataset.corpus.statistics import STATISTICS_TABLES, corpus_statistics
 
-    workspace = open_for_reading(data)
-    require_clean(workspace)
-    with open_catalog(workspace) as connection:
-        statistics = corpus_statistics(connection, merges_for(workspace, merge))
+    with reading(Workspace.open(data)) as workspace:
+        require_clean(workspace)
+        with open_catalog(workspace, STATISTICS_TABLES) as connection:
+            grouping = group_corpus(connection, workspace, merges_for(workspace, merge))
+            statistics = corpus_statistics(connection, grouping)
     if plot:
         from fanstyle.dataset.corpus.plots import plot_statistics
 
@@ -41,10 +43,10 @@ def fandom_groups(*, data: Folder = None, language: str = "en", merge: PathLike 
     from fanstyle.dataset.corpus.database import quoted_text
     from fanstyle.dataset.corpus.fandom_groups import count_tags, group_corpus, merges_for
 
-    workspace = open_for_reading(data)
-    with open_catalog(workspace) as connection:
+    with reading(Workspace.open(data)) as workspace, open_catalog(workspace, ["fandoms"]) as connection:
         stories = f"FROM stored.stories WHERE language = {quoted_text(language_code(language))}"
-        return group_corpus(connection, merges_for(workspace, merge)).among(count_tags(connection, stories))
+        grouping = group_corpus(connection, workspace, merges_for(workspace, merge))
+        return grouping.among(count_tags(connection, stories))
 
 
 def sql(query: str, *, data: Folder = None) -> pa.Table:
@@ -53,15 +55,16 @@ def sql(query: str, *, data: Folder = None) -> pa.Table:
         return batches.read_all()
 
 
-def sql_batches(query: str, *, data: Folder = None) -> AbstractContextManager[pa.RecordBatchReader]:
+@contextmanager
+def sql_batches(query: str, *, data: Folder = None) -> Iterator[pa.RecordBatchReader]:
     """`sql` for results that need not fit in memory."""
-    from fanstyle.dataset.corpus.query import run_query
+    from fanstyle.dataset.corpus.query import ResultsChangedError, run_query
 
-    return run_query(open_for_reading(data), query)
-
-
-def open_for_reading(data: Folder) -> Workspace:
-    """A reader must not show what an unfinished `forget` has yet to erase."""
-    workspace = Workspace.open(data)
-    catch_up(workspace)
-    return workspace
+    while True:
+        with (
+            suppress(ResultsChangedError),
+            reading(Workspace.open(data)) as workspace,
+            run_query(workspace, query) as batches,
+        ):
+            yield batches
+            return

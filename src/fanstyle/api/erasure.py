@@ -15,7 +15,8 @@ from fanstyle.core.storage.files import discard, remove, remove_drafts
 from fanstyle.core.storage.forgotten import Forgotten
 from fanstyle.core.storage.inventory import record_shards
 from fanstyle.core.storage.set_aside import aside
-from fanstyle.core.storage.shards import clean_folders, clean_shards, is_clean, shard_number
+from fanstyle.core.storage.shards import shard_number
+from fanstyle.core.storage.snapshots import retire
 from fanstyle.core.storage.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -88,10 +89,11 @@ def finish_forgetting(workspace: Workspace) -> Erased:
 def carry_out(workspace: Workspace, lookup: Lookup, forgotten: Forgotten, request: Request) -> Erased:
     """For a request that is recorded, together with what is `forgotten`."""
     from fanstyle.api.writing import refresh_database
+    from fanstyle.cleaning.erasing import erase_clean
+    from fanstyle.core.storage.raw_index import record_index
     from fanstyle.crawler.storage.erasing import erase_raw
     from fanstyle.dataset.splits.erasing import erase_doomed
 
-    workspace.database.unlink(missing_ok=True)
     if request.doomed is None:
         request = _surveyed(workspace, lookup, forgotten, request)
         forgotten.save(forgetting=asdict(request))
@@ -99,8 +101,7 @@ def carry_out(workspace: Workspace, lookup: Lookup, forgotten: Forgotten, reques
     erase_doomed(workspace, doomed := request.doomed)
     for entry in workspace.cached():
         discard(entry)
-    _erase_clean(workspace, set(request.shards))
-    erase_raw(workspace, lookup, set(request.shards), forgotten)
+    erase_raw(workspace, lookup, forgotten)
     for folder in (
         workspace.cache,
         workspace.raw,
@@ -113,8 +114,15 @@ def carry_out(workspace: Workspace, lookup: Lookup, forgotten: Forgotten, reques
     for leftover in (".cache.discarded", ".corpus.partial", ".corpus.duckdb.partial"):
         remove(workspace.root / leftover)
     record_shards(workspace)
-    _clean_again(workspace)
-    refresh_database(workspace)
+    record_index(workspace)
+    erase_clean(workspace, request.shards)
+    if not refresh_database(workspace):
+        workspace.database.unlink(missing_ok=True)
+    if not retire(workspace, ()):
+        log.warning(
+            "Another command is still reading files that hold the text. It deletes them when it ends, or "
+            "else the next command does."
+        )
     forgotten.save_as_erased()
     return Erased(
         stories=request.stories,
@@ -160,25 +168,3 @@ def _surveyed(workspace: Workspace, lookup: Lookup, forgotten: Forgotten, reques
         credited=tuple(withdrawn.credited),
         unchecked=tuple(unchecked),
     )
-
-
-def _erase_clean(workspace: Workspace, numbers: set[int]) -> None:
-    if numbers and (last := workspace.state().get("clean")):
-        kept = [folder.name for folder in clean_shards(workspace) if shard_number(folder) not in numbers]
-        workspace.record(clean=last | {"raw": None, "shards": kept})
-    for folder in clean_folders(workspace):
-        if shard_number(folder) in numbers:
-            discard(folder)
-
-
-def _clean_again(workspace: Workspace) -> None:
-    """The other stories of the erased shards belong in the corpus still."""
-    from fanstyle.cleaning.options import last_options
-    from fanstyle.cleaning.run import clean_workspace
-
-    if "clean" not in workspace.state() or is_clean(workspace):
-        return
-    if options := last_options(workspace):
-        clean_workspace(workspace, options)
-    else:
-        log.warning("The corpus was cleaned with another model. Run %s again.", workspace.command("clean"))

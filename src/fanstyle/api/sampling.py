@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import logging
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -12,8 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from fanstyle.api.arguments import PathLike, listed, path_of
 from fanstyle.api.cleaning import clean
-from fanstyle.api.corpus import open_for_reading
-from fanstyle.api.writing import catch_up, changing, settle_results
+from fanstyle.api.writing import catch_up, changing, reading, settle_results
 from fanstyle.core.errors import FanstyleError, require_at_least
 from fanstyle.core.experiments import (
     KNOWN_EXPERIMENTS,
@@ -100,10 +100,13 @@ def _count(
     from fanstyle.dataset.corpus.selection import counted_works
     from fanstyle.dataset.counting.counts import count_instances
 
-    workspace = None if metadata else open_for_reading(data)
-    sizes = sizes_for(workspace, *given_sizes)
-    source = workspace or path_of(metadata or "")
-    with counted_works(source, language, merges_for(workspace, merge)) as (connection, skipped):
+    with ExitStack() as stack:
+        workspace = None if metadata else stack.enter_context(reading(Workspace.open(data)))
+        sizes = sizes_for(workspace, *given_sizes)
+        source = workspace or path_of(metadata or "")
+        connection, skipped = stack.enter_context(
+            counted_works(source, language, merges_for(workspace, merge))
+        )
         steps = dict.fromkeys(sizes if factor == 1 else sizes.scaled(factor) for factor in factors)
         counts = [replace(count_instances(connection, step), skipped=skipped) for step in steps]
         if not counts[0].s2:

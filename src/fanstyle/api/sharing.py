@@ -5,7 +5,6 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -13,9 +12,8 @@ from typing import TYPE_CHECKING
 
 from fanstyle.api.arguments import PathLike, listed, path_of
 from fanstyle.api.writing import (
-    catch_up,
     changing,
-    is_forgetting,
+    reading,
     refresh_database,
     set_outdated_results_aside,
     settle_results,
@@ -42,8 +40,8 @@ def verify(
     """Check sizes and hashes, that nothing is in two splits, and that the corpus still holds the text."""
     from fanstyle.dataset.splits.integrity import verify_instances
 
-    catch_up(workspace := open_splits(data))
-    return verify_instances(workspace, listed(experiments), workers)
+    with reading(open_splits(data)) as workspace:
+        return verify_instances(workspace, listed(experiments), workers)
 
 
 @dataclass(frozen=True)
@@ -62,11 +60,9 @@ def export(
     """
     if format not in ("parquet", "pan", "manifest", "database"):
         raise FanstyleError(f"--format must be parquet, pan, manifest or database, and is {format!r}.")
-    path, workspace = path_of(out).resolve(), Workspace.open(data)
-    # Splits can be read without the lock, unless text in them is waiting to be erased.
-    is_locked = os.access(workspace.root, os.W_OK) or format == "database" or is_forgetting(workspace)
-    with changing(workspace) if is_locked else nullcontext():
-        state = workspace.state()
+    path, live = path_of(out).resolve(), Workspace.open(data)
+    is_locked = os.access(live.root, os.W_OK) or format == "database"
+    with changing(live) if is_locked else reading(live) as workspace:
         instances = [] if format == "database" else _exportable(workspace, listed(experiments))
         is_empty_folder = path.is_dir() and not any(path.iterdir()) and path != Path.cwd()
         if path.exists() and not (is_empty_folder and format in ("parquet", "pan")):
@@ -78,7 +74,7 @@ def export(
                 _export_database(workspace, listed(experiments), draft)
             else:
                 _export_splits(workspace, instances, format, draft, path, is_logged=is_locked)
-            if not is_locked and workspace.state() != state:
+            if not is_locked and workspace.state() != live.state():
                 raise FanstyleError(f"Another command changed {workspace.root} meanwhile. Export again.")
     return Exported(path, len(instances))
 

@@ -1,15 +1,20 @@
-"""What every command that changes a workspace does around its work."""
+"""What every command does around its work on a workspace."""
 
+import itertools
 import logging
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
 from fanstyle.core.records.instances import discard_instance, exported_instances
-from fanstyle.core.storage.files import remove_drafts
+from fanstyle.core.storage.files import BusyError, remove_drafts
 from fanstyle.core.storage.set_aside import aside
+from fanstyle.core.storage.snapshots import snapshot_of
 from fanstyle.core.storage.staleness import Staleness, sort_results
 from fanstyle.core.storage.workspace import Folder, Workspace
+
+_POLL_SECONDS = 0.1
 
 log = logging.getLogger(__name__)
 
@@ -32,8 +37,24 @@ def changing(workspace: Workspace) -> Iterator[Workspace]:
         yield workspace
 
 
+@contextmanager
+def reading(workspace: Workspace) -> Iterator[Workspace]:
+    """The workspace as it is now, whatever a writer does meanwhile. It is never amid a `forget`."""
+    for attempt in itertools.count():
+        with snapshot_of(workspace) as snapshot:
+            if not snapshot.state().get("forgetting"):
+                yield snapshot
+                return
+        try:
+            catch_up(workspace)
+        except BusyError:
+            if not attempt:
+                log.info("Waiting for a `forget` to end.")
+            time.sleep(_POLL_SECONDS)
+
+
 def catch_up(workspace: Workspace) -> None:
-    """Finish an interrupted `forget`, for a command that only reads or that takes the lock by itself."""
+    """Finish an interrupted `forget`, for a command that takes the lock by itself."""
     if is_forgetting(workspace):
         with changing(workspace):
             pass
@@ -43,12 +64,24 @@ def is_forgetting(workspace: Workspace) -> bool:
     return workspace.state_file.is_file() and bool(workspace.state().get("forgetting"))
 
 
-def refresh_database(workspace: Workspace) -> None:
-    """Bring corpus.duckdb up to date. A machine that only runs benchmarks need not have DuckDB."""
-    if not workspace.is_export and find_spec("duckdb"):
-        from fanstyle.dataset.corpus import catalog
+def refresh_database(workspace: Workspace) -> bool:
+    """Bring corpus.duckdb up to date, and say whether it is. To run benchmarks, one need not have DuckDB."""
+    if workspace.is_export or not find_spec("duckdb"):
+        return False
+    from fanstyle.dataset.corpus import database_file
 
-        catalog.refresh_database(workspace)
+    return database_file.refresh_database(workspace)
+
+
+def tidy_raw(workspace: Workspace, workers: int | None = None) -> None:
+    """Merge small raw shards, and index those that are new."""
+    from fanstyle.core.storage.compaction import compact
+    from fanstyle.core.storage.raw_index import record_index
+    from fanstyle.crawler.storage.lookup.files import refresh_lookup
+
+    compact(workspace, workers)
+    record_index(workspace)
+    refresh_lookup(workspace, workers)
 
 
 def settle_results(workspace: Workspace) -> None:

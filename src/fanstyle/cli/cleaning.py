@@ -89,7 +89,8 @@ def print_cleaned(cleaned: Cleaned) -> None:
 
 def _print_marked(chapters: list[MarkedChapter], full: bool) -> None:
     if chapters and chapters[0].dropped:
-        say(f"This story is dropped: {chapters[0].dropped}")
+        matched = f" of story {chapters[0].duplicate_of}" if chapters[0].duplicate_of else ""
+        say(f"This story is dropped: {chapters[0].dropped}{matched}")
     for chapter in chapters:
         say(f"\n=== Chapter {chapter.chapter}" + "".join(f", flagged {flag}" for flag in chapter.flags))
         if not (full or chapter.removals):

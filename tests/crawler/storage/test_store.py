@@ -5,7 +5,8 @@ import pytest
 
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.records.stories import Chapter, Story
-from fanstyle.core.storage.shards import raw_shards, superseded_stories
+from fanstyle.core.storage.raw_index import superseded_stories
+from fanstyle.core.storage.shards import raw_shards
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.crawler.storage import store as storing
 from fanstyle.crawler.storage.store import StoryStore, write_listings
@@ -45,7 +46,7 @@ def test_a_better_copy_goes_into_a_later_shard_and_an_equal_one_nowhere(workspac
     assert add(workspace, story(1), story(2, chapter=2)) == ["2"]
     assert add(workspace, story(1), story(2), story(2, chapter=2)) == []
     shards = raw_shards(workspace)
-    assert (len(shards), superseded_stories(shards)) == (2, {1: {"2"}})
+    assert (len(shards), superseded_stories(workspace)) == (2, {1: {"2"}})
 
 
 def test_an_interruption_commits_what_was_added(workspace):

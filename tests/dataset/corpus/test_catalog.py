@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import shutil
 from dataclasses import replace
 from datetime import datetime
 
@@ -9,6 +10,8 @@ import pytest
 
 import fanstyle
 from fanstyle.core.storage.workspace import Workspace
+from fanstyle.dataset.corpus import database_file
+from fanstyle.dataset.corpus.catalog import table_names
 from tests.corpora import file_states, make_story, rows, store_stories
 
 COLUMNS = {
@@ -44,12 +47,44 @@ def test_only_the_latest_copy_of_a_story_is_seen(tmp_path):
     ) == [("Third.",)]
 
 
+def in_plain_client(database, query):
+    with duckdb.connect(database, read_only=True) as connection:
+        return connection.execute(query).fetchall()
+
+
 def test_the_database_works_alone_and_holds_no_text(cleaned, tmp_path):
+    ((text,),) = rows("SELECT min(text) FROM chapters", cleaned)
     moved = Workspace(cleaned).database.rename(tmp_path / "moved.duckdb")
-    with duckdb.connect(moved, read_only=True) as connection:
-        tables = {name for (name,) in connection.execute("SHOW TABLES").fetchall()}
-        assert connection.execute("SELECT count(*), sum(stories) FROM cells").fetchall() == [(16, 112)]
-    assert COLUMNS.keys() - tables == {"chapters", "raw_chapters"}
+    shutil.rmtree(cleaned)
+    assert in_plain_client(moved, "SELECT count(*), sum(stories) FROM cells") == [(16, 112)]
+    assert text[:30].encode() not in moved.read_bytes()
+
+
+@pytest.mark.parametrize("most_copied", [0, 1000], ids=["views", "copies"])
+def test_a_plain_client_has_every_table_wherever_the_workspace_was_last_written(
+    cleaned, tmp_path, monkeypatch, most_copied
+):
+    monkeypatch.setattr(database_file, "_MOST_COPIED_STORIES", most_copied)
+    monkeypatch.chdir(tmp_path)
+    root = cleaned.rename(tmp_path / "it's [moved]")
+    fanstyle.clean(data=root.name, workers=1)
+    monkeypatch.chdir(root / "raw")
+    for name in table_names():
+        query = f"FROM {name} ORDER BY ALL"
+        assert in_plain_client(Workspace(root).database, query) == rows(query, root)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT count(*) = 1 FROM (SHOW TABLES) WHERE name = 'fl' || 'ags'",
+        "SELECT count(*) = 112 FROM query_table('sto' || 'ries')",
+        'SELECT count(*) = 112 FROM main."STORIES"',
+        "SELECT count(*) > 100 FROM information_schema.columns",
+    ],
+)
+def test_a_query_finds_tables_however_it_names_them(cleaned, query):
+    assert rows(query, cleaned) == [(True,)]
 
 
 @pytest.mark.parametrize(

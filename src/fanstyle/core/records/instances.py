@@ -6,6 +6,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -172,6 +173,15 @@ def discard_instance(workspace: Workspace, folder: Path) -> None:
 def finished_jobs(workspace: Workspace) -> list[Path]:
     """A folder of results for each system that has run on each instance."""
     return [path.parent for path in sorted(workspace.results.glob(f"*/*/[!.]*/{JOB_RECORD}"))]
+
+
+def job_stamps(workspace: Workspace) -> list[tuple[str, int]]:
+    """They change whenever a result is added, replaced or deleted."""
+    stamps = []
+    for job in finished_jobs(workspace):
+        with suppress(FileNotFoundError):
+            stamps.append((job.relative_to(workspace.results).as_posix(), job.stat().st_mtime_ns))
+    return stamps
 
 
 def read_job(folder: Path) -> JobRecord:

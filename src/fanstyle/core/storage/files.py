@@ -23,6 +23,10 @@ _NO_ROOM = {os.strerror(number): number for number in (errno.ENOSPC, errno.EDQUO
 }
 
 
+class BusyError(FanstyleError):
+    """Another command holds the lock."""
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a hidden path beside `path`; the file or folder written there takes its place on success."""
@@ -63,7 +67,7 @@ def sole_writer(path: Path, lock: Path | None = None) -> Iterator[None]:
     try:
         held = FileLock(lock, blocking=False).acquire()
     except Timeout:
-        raise FanstyleError(
+        raise BusyError(
             f"Another fanstyle command is writing to {path}. Wait for it to end, then try again."
         ) from None
     except OSError as error:
@@ -104,10 +108,14 @@ def remove_empty_folders(folder: Path) -> None:
             Path(place).rmdir()
 
 
-def remove_drafts(folder: Path) -> None:
-    """Delete what killed commands have left below a folder of a locked workspace."""
-    for draft in [*folder.rglob(".*.partial"), *folder.rglob(".*.discarded")]:
-        remove(draft)
+def remove_drafts(folder: Path, *, is_deep: bool = True) -> None:
+    """Delete what killed commands have left in a folder of a locked workspace, or anywhere below it."""
+    for place, folders, files in os.walk(folder):
+        for name in (*folders, *files):
+            if name.startswith(".") and name.endswith((".partial", ".discarded")):
+                remove(Path(place, name))
+        if not is_deep:
+            break
 
 
 def open_private(path: Path, mode: str) -> IO[bytes]:

@@ -20,11 +20,24 @@ _SMALLEST_PARQUET = 12  # its mark twice, and the length of its footer
 
 def write_parquet(path: Path, rows: Sequence[Row], schema: pa.Schema, group_rows: int | None = None) -> None:
     import pyarrow as pa
+
+    write_table(path, pa.Table.from_pylist(rows, schema), group_rows)
+
+
+def write_table(path: Path, table: pa.Table, group_rows: int | None = None) -> None:
     import pyarrow.parquet as pq
 
     with replacing(path) as draft:
-        table = pa.Table.from_pylist(rows, schema)
         pq.write_table(table, draft, compression="zstd", row_group_size=group_rows, write_page_checksum=True)
+
+
+def with_schema(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    """The columns that an earlier format lacked are null."""
+    import pyarrow as pa
+
+    held = set(table.column_names)
+    columns = [table[one.name] if one.name in held else pa.nulls(len(table), one.type) for one in schema]
+    return pa.table(columns, schema=schema)
 
 
 @contextmanager
@@ -64,7 +77,7 @@ def is_readable_parquet(path: Path) -> bool:
 
 def read_parquet(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
     with open_parquet(path) as file:
-        return file.read(columns)
+        return file.read(columns, use_threads=False)  # the work is divided among processes
 
 
 def read_rows(path: Path, columns: Sequence[str] | None = None) -> list[Row]:

@@ -83,6 +83,8 @@ STORIES = pa.schema(
         _required("tokens", _INT),
         _required("author_id"),  # sampling goes by this, so that it does not depend on the key
         _required("story"),  # the story's name in splits
+        # Since format 2.
+        ("inputs", _TEXT),  # a digest of the raw story and of all else that its cleaning depends on
     ]
 )
 
@@ -98,7 +100,15 @@ REMOVALS = pa.schema(
     ]
 )
 
-DROPPED = pa.schema([_required("story_id"), _required("reason")])
+DROPPED = pa.schema(
+    [
+        _required("story_id"),
+        _required("reason"),
+        # Since format 2.
+        ("duplicate_of", _TEXT),
+        ("inputs", _TEXT),
+    ]
+)
 
 # Doubts about stories that are kept. A flag without a chapter is about the whole story.
 FLAGS = pa.schema([_required("story_id"), ("chapter", _INT), _required("flag")])

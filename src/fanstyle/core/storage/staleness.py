@@ -18,7 +18,7 @@ from fanstyle.core.storage.files import Row, read_json, write_json
 from fanstyle.core.storage.inventory import require_sound
 from fanstyle.core.storage.parquet import open_parquet, read_parquet
 from fanstyle.core.storage.set_aside import aside, place_of_job, set_job_aside
-from fanstyle.core.storage.shards import clean_shards, raw_shards, shard_number
+from fanstyle.core.storage.shards import clean_shards, raw_shard_of, raw_shards, shard_number
 from fanstyle.core.storage.workspace import Workspace
 
 _NO_LETTERS = re.compile(r"[\W_]+")
@@ -34,6 +34,7 @@ class Holdings:
     """Finds the stories of exported rows in the corpus as it is now."""
 
     def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._raw = {shard_number(shard): shard for shard in raw_shards(workspace)}
         self._clean = clean_shards(workspace)
         if not (self._raw or any(map(Path.is_dir, self._clean))):
@@ -88,7 +89,7 @@ class Holdings:
         """Whether the chunks are also in the copy that was imported since the last `clean`, if any."""
         if (shard := self._corrected.get(story_id)) is None:
             return True
-        new, cleaned = _raw_letters(shard, story_id), self._raw.get(shard_number(folder))
+        new, cleaned = _raw_letters(shard, story_id), raw_shard_of(self._workspace, folder)
         # Cleaning may have taken a name from the middle of a line, so first ask whether any line has gone.
         if cleaned and cleaned != shard and set(new) >= set(_raw_letters(cleaned, story_id)):
             return True
@@ -213,7 +214,9 @@ def _rows_with(path: Path, column: str, values: list[object] | list[str]) -> Ite
 
 
 def _raw_letters(shard: Path, story_id: str) -> list[str]:
-    chapters = (chapter for row in _rows_with(shard, "story_id", [story_id]) for chapter in row["chapters"])
+    """The lines of its last copy in this shard."""
+    copies = list(_rows_with(shard, "story_id", [story_id]))
+    chapters = copies[-1]["chapters"] if copies else []
     return [_letters(line) for chapter in chapters for line in chapter["text"].split("\n")]
 
 

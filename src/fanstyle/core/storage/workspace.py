@@ -36,6 +36,7 @@ class Workspace:
         self.is_export = _is_export(self.root)
         self.state_file = self.root / (EXPORT_RECORD if self.is_export else "workspace.json")
         self.inventory = self.root / "shards.jsonl"
+        self.retired = self.root / "retired.json"
         self.key_file = self.root / "pseudonym.key"
         self.database = self.root / "corpus.duckdb"
         self.raw = self.root / "raw"
@@ -65,6 +66,14 @@ class Workspace:
 
     def state(self) -> Row:
         return read_state(self.state_file)
+
+    def raw_files(self, kind: str) -> tuple[str, ...]:
+        """The names in a folder of `raw/`."""
+        folder = self.raw / kind
+        return tuple(os.listdir(folder)) if folder.is_dir() else ()  # noqa: PTH208 - a Path for each is slow
+
+    def inventory_text(self) -> str:
+        return self.inventory.read_text("latin-1") if self.inventory.exists() else ""
 
     def record(self, **entries: Any) -> None:
         write_json(self.state_file, self.state() | entries, private=not self.is_export)
@@ -150,8 +159,10 @@ class Workspace:
 
     def _prepare_for_writing(self) -> None:
         from fanstyle.core.storage.migration import migrate
+        from fanstyle.core.storage.snapshots import retire
 
         migrate(self)
+        retire(self)
         if self.root.stat().st_mode & 0o077:  # a stage would create these for all to read
             for folder in self._folders():
                 folder.mkdir(0o700, exist_ok=True)
@@ -160,7 +171,7 @@ class Workspace:
         return self.cache, self.set_aside, self.results, self.splits, self.clean, self.raw
 
     def _entries(self) -> tuple[Path, ...]:
-        return self.database, self.key_file, self.inventory, self.exports, *self._folders()
+        return self.database, self.key_file, self.inventory, self.retired, self.exports, *self._folders()
 
     def _refuse_lost_state(self) -> None:
         has_shards = any(self.raw.glob("stories/[0-9]*-*.parquet"))
