@@ -1,16 +1,17 @@
 """The language of a story, as an ISO 639-1 code."""
 
-import json
 import re
 import unicodedata
 from functools import cache, lru_cache
+from itertools import chain, repeat
 from pathlib import Path
-from types import SimpleNamespace
 
+import msgspec
 import numpy as np
 from langdetect.detector import Detector
 from langdetect.detector_factory import PROFILES_DIRECTORY
 from langdetect.lang_detect_exception import LangDetectException
+from langdetect.utils.ngram import NGram
 
 from fanstyle.cleaning.word_hashes import Floats
 
@@ -78,26 +79,42 @@ class _Profiles(dict[str, Floats]):
 
     def __init__(self) -> None:
         paths = sorted(Path(PROFILES_DIRECTORY).iterdir())  # its own loader follows the file system's order
-        self._profiles = [json.loads(path.read_bytes()) for path in paths]
-        self._ngrams = set[str]().union(*(profile["freq"] for profile in self._profiles))
-        self.langlist = [profile["name"] for profile in self._profiles]
+        profiles = [msgspec.json.decode(path.read_bytes()) for path in paths]
+        self.langlist = [profile["name"] for profile in profiles]
         self.codes = {name.partition("-")[0] for name in self.langlist}
         self.word_lang_prob_map = self
+        self._counts: list[dict[str, int]] = [profile["freq"] for profile in profiles]
+        self._totals = np.array(
+            [profile["n_words"] for profile in profiles], float
+        ).T  # by an n-gram's length
+        self._english_first = [self._counts[self.langlist.index("en")], *self._counts]
 
-    def __contains__(self, ngram: object) -> bool:
-        return ngram in self._ngrams
+    def knows(self, ngram: str) -> bool:
+        return any(map(dict.__contains__, self._english_first, repeat(ngram)))
 
     def __missing__(self, ngram: str) -> Floats:
-        shares = [one["freq"].get(ngram, 0) / one["n_words"][len(ngram) - 1] for one in self._profiles]
-        return self.setdefault(ngram, np.array(shares))
+        counts = np.fromiter(map(dict.get, self._counts, repeat(ngram), repeat(0)), float)
+        return self.setdefault(ngram, counts / self._totals[len(ngram) - 1])
 
 
 class _Detector(Detector):  # type: ignore[misc]
     """langdetect's, with the same answers. Arrays and a cache make its inner loops four times as fast."""
 
+    text: str
+
+    def append(self, text: str) -> None:
+        if text.isascii() and "@" not in text and "://" not in text and "  " not in text:
+            self.text += text  # it has no address, Vietnamese accent or double space to remove
+        else:
+            super().append(text)
+
+    def cleaning_text(self) -> None:
+        if not self.text.isascii():  # it only weighs other scripts against Latin
+            super().cleaning_text()
+
     def _extract_ngrams(self) -> list[str]:
-        *words, last = self.text.split(" ")
-        return [ngram for word in (*(f"{word} " for word in words), last) for ngram in _ngrams(word)]
+        text = f"  {self.text}".translate(_NORMALISED)
+        return list(chain.from_iterable(map(_ngrams_ending, text, text[1:], text[2:])))
 
     def _init_probability(self) -> Floats:
         return np.full(len(self.langlist), 1 / len(self.langlist))
@@ -107,14 +124,25 @@ class _Detector(Detector):  # type: ignore[misc]
 
     def _normalize_prob(self, prob: Floats) -> float:
         shares = prob.tolist()
-        prob /= sum(shares)
-        return float(max(shares) / sum(shares))
+        prob /= (total := sum(shares))
+        return float(max(shares) / total)
+
+
+class _Normalised(dict[int, str]):
+    """What langdetect makes of each character, for `str.translate`."""
+
+    def __missing__(self, code: int) -> str:
+        return self.setdefault(code, NGram.normalize(chr(code)))
 
 
 @lru_cache(1 << 15)
-def _ngrams(word: str) -> list[str]:
-    found: list[str] = Detector._extract_ngrams(SimpleNamespace(text=word, word_lang_prob_map=_profiles()))
-    return found
+def _ngrams_ending(first: str, second: str, last: str) -> tuple[str, ...]:
+    """The known ones that end with the last of three characters. None spans words or ends in capitals."""
+    if second == last == " " or (second.isupper() and last.isupper()):
+        return ()
+    ngrams = (last, second + last) if second == " " else (last, second + last, first + second + last)
+    return tuple(ngram for ngram in ngrams if ngram != " " and _profiles().knows(ngram))
 
 
+_NORMALISED = _Normalised()
 _profiles = cache(_Profiles)

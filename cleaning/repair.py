@@ -8,8 +8,10 @@ from html.entities import html5
 from html.parser import HTMLParser
 from itertools import accumulate
 
+import numpy as np
+
 from fanstyle.core.records.stories import OWN_SOURCES
-from fanstyle.core.text.tokens import beyond_ascii
+from fanstyle.core.text.characters import Characters, CharacterTable
 
 # No importer has parsed these as HTML. In the other sources, a tag in the text is one that the author typed.
 UNPARSED_SOURCES = (*OWN_SOURCES, "ao3scraper")
@@ -40,6 +42,7 @@ _WESTERN, _CENTRAL, _CYRILLIC = (
     _FOLLOWING_BYTES.decode(name, "ignore") for name in ("cp1252", "cp1250", "cp1251")
 )
 _LEADING_BYTE = re.compile("[Â-ôĂĹРСГв‚√¬]")
+_MAY_LEAD = CharacterTable(lambda character: bool(_LEADING_BYTE.match(character)))
 _GARBLED = re.compile(
     f"{_LEADING_BYTE.pattern}(?:(?<=[Â-ô])[\x80-\x9f{_WESTERN}]|(?<=[ÂÃ]) |(?<=[ĂÄĹ])[{_CENTRAL}]"
     f"|(?<=[РСГ])[{_CYRILLIC}]|(?<=в)Ђ|(?<=‚)Ä|(?<=[√¬])[^\x00-\x7f])"
@@ -136,7 +139,7 @@ def _entities(text: str) -> Iterator[Edit]:
 
 
 def _garbled(text: str) -> Iterator[Edit]:
-    if not _LEADING_BYTE.search(beyond_ascii(text)) or not _GARBLED.search(text):
+    if text.isascii() or not _may_be_garbled(text):
         return
     import ftfy
 
@@ -145,6 +148,14 @@ def _garbled(text: str) -> Iterator[Edit]:
         if _GARBLED.search(line) and (fixed := ftfy.fix_encoding(line)) != line:
             yield from _differences(line, fixed, start)
         start += len(line) + 1
+
+
+def _may_be_garbled(text: str) -> bool:
+    """The pattern is slow, so it sees only the characters that may lead, each with the one after it."""
+    characters = Characters(f"{text}\n")
+    leading = characters.others[_MAY_LEAD.of_others(characters) > 0]
+    pairs = characters.at(np.column_stack([leading, leading + 1]).ravel()) if len(leading) else ""
+    return bool(_GARBLED.search(pairs))
 
 
 def _differences(line: str, fixed: str, offset: int) -> Iterator[Edit]:

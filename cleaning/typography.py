@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fanstyle.core.text.tokens import beyond_ascii
+from fanstyle.core.text.characters import Characters, Mask, beyond_ascii
 
 _ASCII = {
     **dict.fromkeys("‘’‚‛‹›′ʼ´", "'"),
@@ -27,7 +29,6 @@ _PIECE = re.compile(".{1,200}[\u0300-\u036f]{0,4}|\n")
 _ODD_ASCII_SPACES = "\t\r\x0b\x0c\x1c\x1d\x1e\x1f"
 _SPACE = re.compile(r"\s")
 _LONG_DASH = re.compile("---+")
-_TWO_APOSTROPHES = re.compile("''")
 _SPACED_DOTS = re.compile(r"\. \.(?>(?: \.)+)")
 _SPACE_BEFORE_STOP = re.compile(r" (?=[,.](?![.\w]))")  # typically where italics ended
 
@@ -37,20 +38,30 @@ def normalise(text: str, *, keep_typography: bool = False) -> str:
     if keep_typography:
         return _tidy_spaces(text)
     text = plain_punctuation(text)
-    is_tidy = _is_tidy(text)
-    text = text if is_tidy else _tidy_spaces(text)
-    text = _TWO_APOSTROPHES.sub('"', _LONG_DASH.sub("--", text) if "-" in text else text)
-    if is_tidy:
-        return text
-    return _SPACE_BEFORE_STOP.sub("", _SPACED_DOTS.sub(lambda dots: dots[0].replace(" ", ""), text))
+    # Most texts need none of the slow patterns, and arrays show that sooner.
+    codes = Characters(f" {text} ").ascii
+    is_space, is_dash, is_apostrophe = codes <= ord(" "), codes == ord("-"), codes == ord("'")
+    has_odd_spaces = _has_odd_spaces(text)
+    if has_odd_spaces or np.count_nonzero(is_space[1:] & is_space[:-1]):
+        text = _tidy_spaces(text)
+    if np.count_nonzero(is_dash[2:] & is_dash[1:-1] & is_dash[:-2]):
+        text = _LONG_DASH.sub("--", text)
+    if np.count_nonzero(is_apostrophe[1:] & is_apostrophe[:-1]):
+        text = text.replace("''", '"')
+    if has_odd_spaces or np.count_nonzero(_is_space_before_stop(codes)):
+        text = _without_stray_spaces(_SPACED_DOTS.sub(lambda dots: dots[0].replace(" ", ""), text))
+    return text
 
 
-def _is_tidy(text: str) -> bool:
-    """Whether each space stands alone between two words. That spares most texts the slow patterns."""
-    codes = np.frombuffer(f" {text} ".encode(errors="surrogatepass"), np.uint8)
-    is_space = codes <= ord(" ")
-    is_stray = is_space[:-1] & (is_space | (codes == ord(",")) | (codes == ord(".")))[1:]
-    return not (is_stray.any() or _has_odd_spaces(text))
+def _is_space_before_stop(codes: NDArray[np.uint8]) -> Mask:
+    found: Mask = (codes[:-1] == ord(" ")) & ((codes[1:] == ord(",")) | (codes[1:] == ord(".")))
+    return found
+
+
+def _without_stray_spaces(text: str) -> str:
+    suspects = _is_space_before_stop(Characters(text).ascii).nonzero()[0].tolist()
+    stray = [at for at in suspects if _SPACE_BEFORE_STOP.match(text, at)]
+    return "".join(text[before + 1 : after] for before, after in pairwise([-1, *stray, len(text)]))
 
 
 def _has_odd_spaces(text: str) -> bool:

@@ -2,11 +2,11 @@
 
 import unicodedata
 from functools import cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fanstyle.core.text.characters import Characters, CharacterTable
 from fanstyle.core.text.shingles import ODD_MULTIPLIER
 from fanstyle.core.text.tokens import UNSPACED_CHARACTER
 
@@ -16,6 +16,7 @@ Mask = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 
 _SPACE, _LETTER, _UNSPACED, _SIGN = range(4)
+_LAST = "\uffff"  # it stands for all characters beyond it
 _KEPT_POWERS = 1 << 18
 _FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 
@@ -24,15 +25,22 @@ class Words:
     """The words, signs and line ends of a text, in lower case. A Han or kana character is a word."""
 
     def __init__(self, text: str) -> None:
-        kinds, codes = _characters(text)
+        characters = Characters(text)
+        is_letter, kinds = _letters(characters)
+        codes = characters.ascii + characters.is_between("A", "Z").view(np.uint8) * np.uint8(32)
+        is_space = characters.is_ascii_space() & (characters.ascii != ord("\n"))
+        is_word = is_letter.copy()
+        if len(others := characters.others):
+            codes = codes.astype(np.uint16)
+            codes[others], is_space[others] = _LOWER.of_others(characters), kinds == _SPACE
+            is_word[others] |= kinds == _UNSPACED
         joined = np.zeros(len(codes) + 2, bool)  # with a margin on each side
-        joined[1:-1] = kinds == _LETTER
-        joined[1:-1] |= (codes == ord("'")) & joined[:-2] & joined[2:]
-        single = (kinds > _LETTER) & ~joined[1:-1]
+        joined[1:-1] = _with_apostrophes(is_letter, characters)
+        single = ~(is_space | joined[1:-1])
         self.starts = (single | (joined[1:-1] > joined[:-2])).nonzero()[0]
         self.stops = (single | (joined[1:-1] > joined[2:])).nonzero()[0] + 1
         self.initials = codes.take(self.starts)
-        self.is_word = kinds.take(self.starts) != _SIGN
+        self.is_word = is_word.take(self.starts)
         powers, self._inverses = _powers(len(codes)) if len(codes) > _KEPT_POWERS else _kept_powers()
         self._sums = np.empty(len(codes) + 1, np.uint64)
         self._sums[0], self._sums[1:] = 0, codes
@@ -56,16 +64,16 @@ def mix(values: Hashes) -> Hashes:
 
 def word_hashes(text: str) -> Hashes:
     """A hash for each word alone, several times as fast as `Words`. It reads at most 16 letters of a word."""
-    kinds, codes = _characters(f" {text}{' ' * 8}")
-    letters = (
-        codes if codes.itemsize == 1 else np.where(codes < 128, codes, codes % 127 + 128).astype(np.uint8)
-    )
-    joined = kinds == _LETTER
-    joined[1:-1] |= (letters[1:-1] == ord("'")) & joined[:-2] & joined[2:]
-    ends = (joined[1:] != joined[:-1]).nonzero()[0] + 1
-    starts, stops = ends[::2], ends[1::2]
-    if len(single := (kinds == _UNSPACED).nonzero()[0]):
-        starts, stops = np.sort(np.append(starts, single)), np.sort(np.append(stops, single + 1))
+    characters = Characters(f" {text}{' ' * 8}")
+    (is_letter, kinds), letters = _letters(characters), characters.ascii_lower
+    joined = _with_apostrophes(is_letter, characters)
+    before = (joined[1:] != joined[:-1]).nonzero()[0]
+    starts, stops = before[::2] + 1, before[1::2] + 1
+    if len(characters.others):
+        lower = _LOWER.of_others(characters)
+        letters[characters.others] = np.where(lower < 128, lower, lower % 127 + 128)
+        if len(single := characters.others[kinds == _UNSPACED]):
+            starts, stops = np.sort(np.append(starts, single)), np.sort(np.append(stops, single + 1))
     eights = np.ndarray(len(letters) - 7, "<u8", letters, strides=(1,))  # the bytes from each position on
     lengths = stops - starts
     hashes = eights[starts] & _FIRST_BYTES.take(lengths, mode="clip")
@@ -74,32 +82,33 @@ def word_hashes(text: str) -> Hashes:
     return mix(hashes)
 
 
-def _characters(text: str) -> tuple[NDArray[np.uint8], NDArray[np.unsignedinteger[Any]]]:
-    """The kind and the lower case of each."""
-    kinds, lower = _tables()
-    if text.isascii():
-        encoded = text.encode()
-        return np.frombuffer(encoded.translate(kinds[:256].data), np.uint8), np.frombuffer(
-            encoded.lower(), np.uint8
-        )
-    written = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.intp)
-    return kinds.take(written, mode="clip"), lower.take(written, mode="clip")
+def _letters(characters: Characters) -> tuple[Mask, NDArray[np.int32]]:
+    """Which are letters, digits or marks; and the kinds of those beyond ASCII."""
+    is_letter, kinds = (
+        characters.is_ascii_letter() | characters.is_between("0", "9"),
+        _KINDS.of_others(characters),
+    )
+    is_letter[characters.others] = kinds == _LETTER
+    return is_letter, kinds
 
 
-@cache
-def _tables() -> tuple[NDArray[np.uint8], NDArray[np.uint16]]:
-    """The kind and the lower case of each character up to U+FFFF, which stands for all that lie beyond."""
+def _with_apostrophes(is_letter: Mask, characters: Characters) -> Mask:
+    is_letter[1:-1] |= (characters.ascii[1:-1] == ord("'")) & is_letter[:-2] & is_letter[2:]
+    return is_letter
 
-    def kind(character: str) -> int:
-        if character.isalnum():
-            return _UNSPACED if UNSPACED_CHARACTER.match(character) else _LETTER
-        if character.isspace() and character != "\n":
-            return _SPACE
-        return _LETTER if unicodedata.category(character).startswith("M") else _SIGN
 
-    characters = list(map(chr, range(0x10000)))
-    lower = [ord(character.lower()[0]) for character in characters]
-    return np.array(list(map(kind, characters)), np.uint8), np.array(lower, np.uint16)
+def _kind(character: str) -> int:
+    if character > _LAST:
+        return _SIGN
+    if character.isalnum():
+        return _UNSPACED if UNSPACED_CHARACTER.match(character) else _LETTER
+    if character.isspace():
+        return _SPACE
+    return _LETTER if unicodedata.category(character).startswith("M") else _SIGN
+
+
+_KINDS = CharacterTable(_kind)
+_LOWER = CharacterTable(lambda character: ord(min(character, _LAST).lower()[0]))
 
 
 def _powers(count: int) -> tuple[Hashes, Hashes]:

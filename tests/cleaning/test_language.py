@@ -49,9 +49,12 @@ def test_the_quick_detector_gives_langdetects_probabilities():
         "no sé qué decirte ",
         "de man is in de tuin",
         "він пішов додому",
+        "the BBC's A-team is at http://example.org, or a@example.org",
+        "a b, I: x",
     ):
         ours, theirs = language._Detector(language._profiles()), factory.create()
         for detector in (ours, theirs):
             detector.append(text)
             detector.detect()
+        assert ours._extract_ngrams() == theirs._extract_ngrams()
         assert ours.langprob == pytest.approx(theirs.langprob)

@@ -12,6 +12,7 @@ from fanstyle.cleaning.notes.edges import view_of
 from fanstyle.cleaning.notes.features import Wording
 from fanstyle.cleaning.notes.model import load_model
 from fanstyle.cleaning.phrases import Phrases
+from fanstyle.cleaning.typography import normalise
 from fanstyle.core.delimited import shipped_rows
 from fanstyle.core.records.stories import Chapter, Story
 
@@ -25,6 +26,14 @@ def test_phrases_are_found_where_a_word_begins():
     phrases, plain = Phrases(r"own\b|chap", unspaced="章"), re.compile(r"\b(?:own\b|chap)|章")
     for text in texts_of(["own", "chap", "t", "é", "_", " ", "\n", "'", "章"]):
         assert phrases.occur_in(text) == bool(plain.search(text)), text
+
+
+def test_tidying_gives_what_the_plain_patterns_give():
+    for text in texts_of([*"aé1 .,-'\n\t\u2003", " .", "--"], 2000, 12):
+        plain = "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
+        plain = re.sub("---+", "--", plain).replace("''", '"')
+        plain = re.sub(r"\.(?: \.){2,}", lambda dots: dots[0].replace(" ", ""), plain)
+        assert normalise(text) == re.sub(r" (?=[,.](?![.\w]))", "", plain), text
 
 
 def test_no_marker_opens_with_what_is_passed_over():

@@ -5,20 +5,25 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
-from itertools import groupby, islice, pairwise
+from itertools import filterfalse, groupby, islice, pairwise
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    import numpy as np
+    from fanstyle.core.text.token_arrays import TokenArrays
 
 TOKENS_VERSION = 2  # raise it when some text gets other tokens
 
 
+def is_mark(character: str) -> bool:
+    """Variation selectors go with emoji, and so do the marks beyond them."""
+    is_with_emoji = "\ufe00" <= character <= "\ufe0f" or character >= "\U0001f000"
+    return unicodedata.category(character)[0] == "M" and not is_with_emoji
+
+
 def _marks() -> str:
-    """Ranges for a pattern, since `re` has no class for them. Variation selectors go with emoji."""
-    codes = (code for code in range(0x300, 0x1F000) if unicodedata.category(chr(code))[0] == "M")
-    kept = enumerate(code for code in codes if not 0xFE00 <= code <= 0xFE0F)
+    """Ranges for a pattern, since `re` has no class for them."""
+    signs = filter(str.isprintable, filterfalse(str.isalnum, map(chr, range(0x300, 0x1F000))))
+    kept = enumerate(map(ord, filter(is_mark, signs)))
     runs = ([chr(code) for _, code in run] for _, run in groupby(kept, lambda one: one[1] - one[0]))
     return "".join(f"{run[0]}-{run[-1]}" for run in runs)
 
@@ -38,33 +43,31 @@ UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 # Any single quote but the apostrophe inside a word.
 _SINGLE_QUOTE = re.compile(rf"['‘’](?:(?<![\w{MARKS}].)|(?!\w))")
 _DOUBLE_QUOTE = re.compile("[“”„]")
-_MOST_REPLACED = 100  # distinct characters beyond ASCII, each of which costs a pass over the text
 _LEAST_FOR_ARRAYS = 500  # characters; on longer texts, arrays count twenty times as fast as TOKEN
 
 
 def count_tokens(text: str) -> int:
     """Runs of letters with their marks and inner apostrophes, runs of digits, and other single characters."""
-    if (kinds := _kinds(text)) is None:
-        return len(TOKEN.findall(text))
-    return _count(_begins_token(kinds))
+    return _count_tokens(text, _arrays(text))
 
 
 def count_words(text: str) -> int:
     """Runs of characters between spaces."""
-    if (kinds := _kinds(text)) is not None and not UNSPACED_CHARACTER.search(beyond_ascii(text)):
-        filled = kinds != ord(" ")
-        return _count(filled) - _count(filled[1:] & filled[:-1])
-    spaced, unspaced = re.subn(_UNSPACED_WORD, " ", text)
-    return len(spaced.split()) + unspaced
+    return _count_words(text, _arrays(text))
+
+
+def count_words_and_tokens(text: str) -> tuple[int, int]:
+    arrays = _arrays(text)
+    return _count_words(text, arrays), _count_tokens(text, arrays)
 
 
 def chunks(text: str, size: int) -> Iterator[str]:
     """Consecutive spans of `size` tokens, with their case and spacing. The remainder is dropped."""
     text += "."  # a chunk ends where the next token begins, so the last needs one too
-    if (kinds := _kinds(text)) is None:
+    if (arrays := _arrays(text)) is None:
         bounds = [token.start() for token in islice(TOKEN.finditer(text), 0, None, size)]
     else:
-        bounds = _begins_token(kinds).nonzero()[0][::size].tolist()
+        bounds = arrays.begins_token().nonzero()[0][::size].tolist()
     return (text[start:end].rstrip() for start, end in pairwise(bounds))
 
 
@@ -74,62 +77,26 @@ def is_chunk(text: str, size: int) -> bool:
     return count_tokens(text) == size or len(re.findall(format_1_token, text)) == size
 
 
-def beyond_ascii(text: str) -> str:
-    """Its other characters, in order. An array finds them far sooner than a pattern or a set does."""
-    if text.isascii():
-        return ""
-    import numpy as np
-
-    codes = np.frombuffer(text.encode(errors="surrogatepass"), np.uint8)
-    return codes[codes > 127].tobytes().decode(errors="surrogatepass")
-
-
 def fold_quotes(text: str) -> str:
     return _SINGLE_QUOTE.sub('"', _DOUBLE_QUOTE.sub('"', text))
 
 
-def _begins_token(kinds: np.ndarray) -> np.ndarray:
-    letter, digit, apostrophe = (kinds == ord(kind) for kind in "a0'")
-    begins: np.ndarray = kinds != ord(" ")
-    begins[1:] &= ~((letter[1:] & letter[:-1]) | (digit[1:] & digit[:-1]))
-    is_outer = ~(apostrophe[1:-1] & letter[:-2] & letter[2:])
-    begins[1:-1] &= is_outer
-    begins[2:] &= is_outer
-    return begins
-
-
-def _kinds(text: str) -> np.ndarray | None:
-    """The `_kind` of each character, as a byte; or None where a pattern would count sooner."""
+def _arrays(text: str) -> TokenArrays | None:
+    """None where the pattern counts sooner, or where it alone can."""
     if len(text) < _LEAST_FOR_ARRAYS:
         return None
-    if not text.isascii():
-        others = beyond_ascii(text)
-        if len(others) > 0.1 * len(text) or len(distinct := set(others)) > _MOST_REPLACED:
-            return None
-        for character in distinct:
-            text = text.replace(character, _kind(character))
-        if not text.isascii():
-            return None
-    import numpy as np
+    from fanstyle.core.text.token_arrays import TokenArrays
 
-    return np.frombuffer(text.encode().translate(_ascii_kinds()), np.uint8)
+    arrays = TokenArrays(text)
+    return None if arrays.has_marks else arrays
 
 
-@cache
-def _kind(character: str) -> str:
-    """An ASCII character that takes the same part in tokens. There is none for a mark or a joiner."""
-    if re.match(rf"[{MARKS}\u200c\u200d]", character):
-        return character
-    patterns = {"a": _LETTER, "0": r"\d", "'": "['’]", " ": r"\s"}
-    return next((kind for kind, pattern in patterns.items() if re.match(pattern, character)), ".")
+def _count_tokens(text: str, arrays: TokenArrays | None) -> int:
+    return arrays.count_tokens() if arrays else len(TOKEN.findall(text))
 
 
-@cache
-def _ascii_kinds() -> bytes:
-    return "".join(_kind(chr(code)) for code in range(256)).encode()
-
-
-def _count(flags: np.ndarray) -> int:
-    import numpy as np
-
-    return int(np.count_nonzero(flags))
+def _count_words(text: str, arrays: TokenArrays | None) -> int:
+    if arrays and arrays.is_spaced:
+        return arrays.count_words()
+    spaced, unspaced = re.subn(_UNSPACED_WORD, " ", text)
+    return len(spaced.split()) + unspaced
