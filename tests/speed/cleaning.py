@@ -1,6 +1,7 @@
 """The speed and memory of `fanstyle clean` as a whole process, against pyarrow rewriting the same shards."""
 
 import argparse
+import re
 import shutil
 import tempfile
 from datetime import datetime, timedelta
@@ -21,6 +22,8 @@ from tests.cleaning.hostile import HOSTILE
 from tests.speed.measuring import cpu_seconds, run_python, show
 
 STORY_WORDS = 8000  # on average, in one to five chapters
+CHAPTER_WORDS = 3000
+BOOKS = Path(__file__).parents[3] / "shared" / "data" / "classics"
 LOOP = """
 import os, sys
 child = sys.argv[1] == "2" and os.fork()
@@ -57,13 +60,32 @@ class Stories:
                     chapters = tuple(self._chapter(number + 1) for number in range(count))
                 store.put(story(str(self._made), chapters))
 
-    def _chapter(self, number):
+    def _body(self):
         picked = self._rng.integers(len(self._sentences), size=(78, 3)).tolist()
-        body = [" ".join(self._sentences[index] for index in row) for row in picked]
+        return [" ".join(self._sentences[index] for index in row) for row in picked]
+
+    def _chapter(self, number):
+        body = self._body()
         top = ["A/N: Sorry for the wait, everyone! I don't own any of this.", "* * *", f"Chapter {number}"]
         end = ["Thanks for reading, and please review!", "~Pen"]
-        lines = [*top, *body[:40], "oOoOo", *body[40:], *end]
+        lines = [*top, *body[: len(body) // 2 + 1], "oOoOo", *body[len(body) // 2 + 1 :], *end]
         return Chapter(number, "\n".join(lines), "site", rules=(len(lines) - len(end),))
+
+
+class BookStories(Stories):
+    """The same notes around paragraphs of books. Real prose compresses otherwise, and has more words."""
+
+    def __init__(self, folder):
+        self._rng, self._made = np.random.default_rng(0), 0
+        books = (path.read_text("utf-8-sig") for path in sorted(folder.rglob("*.txt")))
+        self._paragraphs = [" ".join(one.split()) for book in books for one in re.split(r"\n\s*\n", book)]
+
+    def _body(self):
+        body, words = [], 0
+        while words < CHAPTER_WORDS:
+            body.append(self._paragraphs[self._rng.integers(len(self._paragraphs))])
+            words += body[-1].count(" ") + 1
+        return body
 
 
 def story(story_id, chapters):
@@ -124,6 +146,13 @@ def measure_corpus(workspace, small, large):
     )
 
 
+def measure_books(workspace, folder, words):
+    BookStories(folder).add_to(workspace, words)
+    baseline, seconds = cpu_seconds(lambda: rewrite(workspace)), clean(workspace, 1).cpu_seconds
+    assert words_in(workspace) > 0.9 * words, "the stories were dropped, so nothing was measured"
+    show(f"clean, {words / 1e6:g}M words of books: CPU time over pyarrow's", seconds / baseline, at_most=15)
+
+
 def measure_hostile_paragraphs():
     def seconds(unit, size):
         hostile = story("1", (Chapter(1, unit * (size // len(unit)), "site"),))
@@ -139,7 +168,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--small", type=float, default=20e6, help="words in the first corpus")
     parser.add_argument("--large", type=float, default=200e6, help="words in the second")
+    parser.add_argument("--books", type=Path, default=BOOKS, help="a folder of .txt files, for real prose")
     sizes = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         measure_corpus(Workspace(folder), sizes.small, sizes.large)
+    if sizes.books.is_dir():
+        with tempfile.TemporaryDirectory() as folder:
+            measure_books(Workspace(folder), sizes.books, sizes.small)
+    else:
+        print(f"clean: real prose was not measured, since there is no folder {sizes.books}")
     measure_hostile_paragraphs()
