@@ -27,9 +27,9 @@ FINGERPRINTS = pa.schema(
         ),  # a fixed share of the shingles, the same in any text that has them
     ]
 )
+BINS = 128  # one hash, split into bins: a hundred times cheaper than 128 hashes (Li et al. 2012)
 
 _SHINGLE_WORDS = 6
-_BINS = 128  # one hash, split into bins: a hundred times cheaper than 128 hashes (Li et al. 2012)
 _SAMPLED_BELOW = np.uint64(2**64 // 8)
 _LEAST_WORDS = 20  # fewer may be the same by chance
 _LEAST_WORDS_FOR_SIGNATURE = 50
@@ -44,8 +44,8 @@ def fingerprint(text: str) -> Row | None:
         return None
     shingles = np.sort(mix(rolling_hashes(words, _SHINGLE_WORDS)))
     distinct = shingles[np.append(True, shingles[1:] != shingles[:-1])]
-    bins = np.arange(_BINS, dtype=np.uint64)
-    width = np.uint64(2**64 // _BINS)
+    bins = np.arange(BINS, dtype=np.uint64)
+    width = np.uint64(2**64 // BINS)
     least = shingles.take(np.searchsorted(shingles, bins * width), mode="clip")
     signature = np.where(least // width == bins, least.astype(np.uint32) | 1, 0)
     return {
