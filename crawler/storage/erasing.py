@@ -18,6 +18,7 @@ from fanstyle.core.storage.raw_writing import replace_raw_shard
 from fanstyle.core.storage.shards import UNRECOGNISED_PAGES
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.core.text.sketches import Sketches
+from fanstyle.crawler.storage.index import discard_index
 from fanstyle.crawler.storage.lookup.files import discard_keys, read_keys, write_keys
 from fanstyle.crawler.storage.lookup.rows import Lookup, RawRow, with_texts
 
@@ -85,6 +86,7 @@ def erase_raw(workspace: Workspace, lookup: Lookup, forgotten: Forgotten) -> Non
     positions = defaultdict(list)
     for row in covered_rows(lookup, forgotten):
         positions[row.shard].append(row.position)
+    discard_index(workspace)
     for shard in sorted(positions):
         _erase_rows(workspace, shard, positions[shard])
     is_forgotten: dict[bytes, Callable[[str], bool]] = {
@@ -116,7 +118,7 @@ def _copies(lookup: Lookup, forgotten: Forgotten, gone: list[Row]) -> Iterator[t
         same[distinctive_letters(row["text"])].add(place)
     same.pop(None, None)
     alike = lookup.resembling(list({row["text"] for row in gone}))
-    for row in with_texts(one for one in alike if one.is_stored and not forgotten.covers(**one.identity)):
+    for row in with_texts([one for one in alike if one.is_stored and not forgotten.covers(**one.identity)]):
         exact = same.get(distinctive_letters(row["text"]), set())
         if places := exact.union(sketches.copied_in(row["text"])):
             yield row, places

@@ -6,19 +6,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
-from functools import cached_property
-
-import numpy as np
 
 from fanstyle.core.digests import digest
 from fanstyle.core.records.stories import OWN_SOURCES, TABLE_AUTHOR, Story
 from fanstyle.core.storage.files import Row
-from fanstyle.core.storage.parquet import read_rows
-from fanstyle.core.storage.shards import raw_shards
 from fanstyle.core.storage.workspace import Workspace
-from fanstyle.core.text.shingles import shingles_of
+from fanstyle.core.text.numerals import whole_number
+from fanstyle.core.text.shingles import distinct, shingles_of
 from fanstyle.crawler.importers.rows import ROW_ID
-from fanstyle.crawler.importers.tables.cells import whole_number
+from fanstyle.crawler.importers.storing.table_rows import TableRows
+from fanstyle.crawler.storage.index import ID_ENDS_IN_ZERO
+from fanstyle.crawler.storage.lookup.files import text_of
 from fanstyle.crawler.storage.merging import is_same_author
 from fanstyle.crawler.storage.store import StoryStore
 
@@ -43,10 +41,12 @@ class GivenIds:
         """The ledger's table `stories` has those that this import has read."""
         self._store = store
         self._ledger = ledger
-        self._workspace = workspace
+        self._superseded = TableRows(workspace, ["chapters"], _superseded_texts)
+        self._titled = TableRows(workspace, ["author_name", "fandom", "title"], _titled_rows)
+        self._untitled = TableRows(workspace, ["author_name", "fandom", "title", "chapters"], _untitled_rows)
         self._borrowed: set[str] = set()  # ids of content that this import has given to other content
         # The first release stored the 5 of a column with empty cells as pandas wrote it, 5.0.
-        with_zero = store.select("SELECT story_id FROM copies WHERE story_id GLOB '*[0-9][.,]0*'")
+        with_zero = store.select(f"SELECT story_id FROM copies WHERE {ID_ENDS_IN_ZERO}")
         self._older_spellings = {whole_number(story_id): story_id for (story_id,) in with_zero}
 
     def settled(self, story: Story) -> Story:
@@ -75,23 +75,14 @@ class GivenIds:
         is_newer = story.updated and (not stored.updated or story.updated > stored.updated)
         if story.source != "table" or is_newer or set(story.chapters) <= set(stored.chapters):
             return False
-        return (story.story_id, digest(_text(story))) in self._superseded
-
-    @cached_property
-    def _superseded(self) -> set[tuple[str, str]]:
-        """The ids and digests of the tables' texts that later copies have replaced."""
-        latest: dict[str, str] = {}
-        every = set()
-        for row in self._table_rows("chapters"):
-            latest[row["story_id"]] = text = digest("\n".join(one["text"] for one in row["chapters"]))
-            every.add((row["story_id"], text))
-        return every - latest.items()
+        return (story.story_id, digest(_text(story))) in self._superseded.covering(stories=(story.story_id,))
 
     def _under_other_ids(self, story: Story) -> list[Story]:
         """A row without an id is named after its content, so its correction comes under another name."""
         ids = [self._older_spellings[story.story_id]] if story.story_id in self._older_spellings else []
-        if story.story_id.startswith(ROW_ID):
-            ids += self._titled_rows.get((story.author_name, story.fandom, story.title), ())
+        if story.title and story.story_id.startswith(ROW_ID):
+            titled = self._titled.covering(authors=(story.author_name,))
+            ids += titled.get((story.author_name, story.fandom, story.title), ())
         return self._unread(ids) or self._untitled_versions(story)
 
     def _unread(self, ids: Iterable[str]) -> list[Story]:
@@ -101,7 +92,8 @@ class GivenIds:
         """Only the text links rows without id and title, so an excerpt or a filled-in form must not pass."""
         if story.title or not story.story_id.startswith(ROW_ID):
             return []
-        if not (holders := self._untitled_rows.get((story.author_name, story.fandom))):
+        untitled = self._untitled.covering(authors=(story.author_name,))
+        if not (holders := untitled.get((story.author_name, story.fandom))):
             return []
         runs = shingles_of(text := _text(story), _RUN_WORDS).tolist()
         matches = Counter(one for run in holders.keys() & runs for one in holders[run])
@@ -111,31 +103,6 @@ class GivenIds:
             for one in self._unread(likeliest)
             if 2 * len(text) >= len(_text(one)) and likeness(one, story) >= _NEARLY_ALL
         ]
-
-    @cached_property
-    def _untitled_rows(self) -> dict[tuple[str, str | None], dict[int, list[str]]]:
-        """By author and fandom: the ids of stored rows, under a sample of their runs of words."""
-        holders: dict[tuple[str, str | None], dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
-        for row in self._table_rows("author_name", "fandom", "title", "chapters"):
-            if not row["title"] and row["story_id"].startswith(ROW_ID):
-                runs = np.unique(shingles_of("\n".join(one["text"] for one in row["chapters"]), _RUN_WORDS))
-                for run in runs[:_SAMPLED_RUNS].tolist() if len(runs) >= _FEWEST_RUNS else ():
-                    holders[row["author_name"], row["fandom"]][run].append(row["story_id"])
-        return holders
-
-    @cached_property
-    def _titled_rows(self) -> dict[tuple[str | None, ...], dict[str, None]]:
-        ids: dict[tuple[str | None, ...], dict[str, None]] = {}
-        for row in self._table_rows("author_name", "fandom", "title"):
-            if row["title"] and row["story_id"].startswith(ROW_ID):
-                ids.setdefault((row["author_name"], row["fandom"], row["title"]), {})[row["story_id"]] = None
-        return ids
-
-    def _table_rows(self, *columns: str) -> Iterator[Row]:
-        for shard in raw_shards(self._workspace):
-            yield from (
-                row for row in read_rows(shard, ["story_id", "source", *columns]) if row["source"] == "table"
-            )
 
     def _may_replace(self, stored: Story, story: Story) -> bool:
         if is_same_author(stored, story):
@@ -161,10 +128,7 @@ class GivenAuthors:
     def __init__(self, store: StoryStore) -> None:
         self._store = store
         self._names: dict[str, set[str]] = {}
-        query = "SELECT DISTINCT author_id, author_name FROM copies WHERE author_id LIKE ?"
-        for author_id, name in store.select(query, TABLE_AUTHOR + "%"):
-            if TABLE_AUTHOR + name != author_id:  # a table without names repeats the id
-                self._names.setdefault(author_id, set()).add(name)
+        self._met: set[str] = set()  # the ids whose stored names have been read
         self._table = ""
         self._new_names: dict[str, set[str]] = {}  # of the ids that this table is the first to use
         self._renamed: dict[str, str] = {}  # the given id, by the spare one
@@ -178,6 +142,10 @@ class GivenAuthors:
         given, name = story.author_id, story.author_name
         if TABLE_AUTHOR + name == given or not given.startswith(TABLE_AUTHOR):
             return story
+        if given not in self._met:
+            self._met.add(given)
+            if names := self._stored_names(given) - {given.removeprefix(TABLE_AUTHOR)}:
+                self._names[given] = names  # a table without names repeats the id
         if given not in self._names:
             self._new_names.setdefault(given, set()).add(name)
         if name in self._names.get(given, [name]):
@@ -199,16 +167,17 @@ class GivenAuthors:
         forgotten, author = self._store.forgotten, (story.author_id, story.author_name)
         given, _ = self.strangers.get(story.author_id, author)
         is_suspect = forgotten.has_author(given) or forgotten.had_name(*author)
-        return is_suspect and author not in self._stored
+        return is_suspect and story.author_name not in self._stored_names(story.author_id)
 
-    @cached_property
-    def _stored(self) -> set[tuple[str, str]]:
-        return set(self._store.select("SELECT DISTINCT author_id, author_name FROM copies"))
+    def _stored_names(self, author_id: str) -> set[str]:
+        query = "SELECT DISTINCT author_name FROM copies WHERE author_id = ?"
+        return {name for (name,) in self._store.select(query, author_id)}
 
     def reunited(self) -> Iterator[Story]:
         """The stories that came before the one that showed the renaming."""
         for spare, given in self._renamed.items():
-            ids = self._store.select("SELECT story_id FROM copies WHERE author_id = ?", spare).fetchall()
+            query = "SELECT story_id FROM copies WHERE author_id = ? ORDER BY shard, position"
+            ids = self._store.select(query, spare).fetchall()
             yield from (replace(story, author_id=given) for (one,) in ids if (story := self._store.get(one)))
 
 
@@ -243,6 +212,32 @@ def likeness(one: Story, other: Story) -> float:
         set(zip(*(words[n:] for n in range(length)), strict=False)) for words in (shorter, longer)
     )
     return len(phrases & others) / len(phrases)
+
+
+def _superseded_texts(rows: Iterable[Row]) -> set[tuple[str, str]]:
+    """The ids and digests of the texts that later copies have replaced."""
+    copies = [(row["story_id"], digest(text_of(row))) for row in rows]
+    return set(copies) - dict(copies).items()
+
+
+def _titled_rows(rows: Iterable[Row]) -> dict[tuple[str | None, ...], dict[str, None]]:
+    """By author, fandom and title: the ids of the rows that came without one."""
+    ids: dict[tuple[str | None, ...], dict[str, None]] = {}
+    for row in rows:
+        if row["title"] and row["story_id"].startswith(ROW_ID):
+            ids.setdefault((row["author_name"], row["fandom"], row["title"]), {})[row["story_id"]] = None
+    return ids
+
+
+def _untitled_rows(rows: Iterable[Row]) -> dict[tuple[str, str | None], dict[int, list[str]]]:
+    """By author and fandom: the ids of the rows without id and title, under a sample of their runs."""
+    holders: dict[tuple[str, str | None], dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for row in rows:
+        if not row["title"] and row["story_id"].startswith(ROW_ID):
+            runs = distinct(shingles_of(text_of(row), _RUN_WORDS))
+            for run in runs[:_SAMPLED_RUNS].tolist() if len(runs) >= _FEWEST_RUNS else ():
+                holders[row["author_name"], row["fandom"]][run].append(row["story_id"])
+    return holders
 
 
 def _start_of_spare_id(story: Story) -> str:

@@ -112,14 +112,14 @@ class Intake:
     def tally(self) -> Tally:
         """Of the stories that were read, as `finish` has left them."""
         self._ledger.execute("DELETE FROM labels")
-        read = (labels for story_id, *labels in self._store.labels() if self._given_ids.was_read(story_id))
+        ids = self._ledger.execute("SELECT story_id FROM stories")
+        read = filter(None, (self._store.labels(story_id) for (story_id,) in ids))
         self._ledger.executemany("INSERT INTO labels VALUES (?, ?, ?, ?, ?)", read)
         stories, changed, incomplete, authors, fandoms, with_fandom = self._ledger.execute(
             "SELECT count(*), total(is_changed), total(is_incomplete), count(DISTINCT author_id), "
             "count(DISTINCT fandom), count(fandom) FROM labels"
         ).fetchone()
-        shared = namesakes(self._store)
-        names = self._ledger.execute("SELECT DISTINCT author_name FROM labels ORDER BY 1") if shared else ()
+        names = self._ledger.execute("SELECT DISTINCT author_name FROM labels ORDER BY 1")
         return Tally(
             stories=stories,
             changed=int(changed),
@@ -127,7 +127,7 @@ class Intake:
             authors=authors,
             fandoms=fandoms,
             without_fandom=stories - with_fandom,
-            namesakes=tuple(name for (name,) in names if name in shared),
+            namesakes=tuple(namesakes(self._store, (name for (name,) in names))),
             renumbered=tuple(self._renumbered),
         )
 

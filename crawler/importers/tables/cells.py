@@ -14,6 +14,7 @@ from fanstyle.core.records.accounts import ANONYMOUS, AO3
 from fanstyle.core.records.fandoms import is_crossover
 from fanstyle.core.records.ratings import rating_of
 from fanstyle.core.records.stories import TABLE_AUTHOR, Chapter, Story, named_author
+from fanstyle.core.text.numerals import whole_number
 from fanstyle.crawler.importers.inputs import Purpose
 from fanstyle.crawler.pages.metadata import MAX_CHAPTERS
 
@@ -21,7 +22,6 @@ DATES = ("published", "updated")
 
 _DETAILS = (*DATES, "rating", "characters", "words", "chapters")  # not worth losing a story for
 _NUMBERED = ("id", "author", "author_id", "is_crossover", "words", *DATES)
-_WHOLE_NUMBER = re.compile(r"(-?[0-9]+)[.,]00?")  # as pandas writes a column that has an empty cell
 _CHAPTER = re.compile(r"(?:chapter|ch\.?)? ?(\d{1,9}(?:[.,]\d{0,20})?(?:e\+?0*\d)?)", re.IGNORECASE)
 _PROFILE = re.compile(r"fanfiction\.net/u/(?P<number>[0-9]+)|archiveofourown\.org/users/(?P<account>[\w%-]+)")
 _PREFIXED = re.compile(r"(?!https?:)[a-z][a-z0-9.]*:.+")
@@ -45,10 +45,6 @@ def texts_of(cells: Mapping[str, object]) -> dict[str, str]:
             text = whole_number(text)
         texts[field] = "" if text == ao3scraper.MISSING and "work_id" in cells else text
     return texts
-
-
-def whole_number(text: str) -> str:
-    return number[1] if (number := _WHOLE_NUMBER.fullmatch(text)) else text
 
 
 def story_of(texts: Mapping[str, str], purpose: Purpose) -> Story:

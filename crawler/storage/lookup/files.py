@@ -108,7 +108,8 @@ def _read(shard: Path, count: int) -> Sequence[Keys]:
             file_bytes = path.stat().st_size
             for place in range(count):
                 checksum, length = _HEADER.unpack(file.read(_HEADER.size))
-                if zlib.crc32(content := file.read(min(length, file_bytes)), seed + place) != checksum:
+                content = file.read(min(length, file_bytes))
+                if (zlib.crc32(content, seed + place), len(content)) != (checksum, length):
                     raise ValueError(f"{path} is damaged.")
                 arrays.append(np.frombuffer(content, "<u4"))
     except (FileNotFoundError, struct.error, ValueError):

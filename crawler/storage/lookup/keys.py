@@ -77,6 +77,7 @@ def folded(text: str) -> bytes:
     """A byte for each character, without regard to case and to the kind of punctuation."""
     if text.isascii():
         return text.encode().translate(_ascii_folds())
+    text = text.replace("İ", "İ".lower())  # the one letter whose lower case is two characters
     codes = np.frombuffer(text.encode("utf-32-le"), "<u4")
     if _UNMET in (folds := _FOLDS.take(codes).tobytes()):
         for code in set(codes[np.frombuffer(folds, np.uint8) == _UNMET].tolist()):
@@ -126,7 +127,7 @@ def _label_key(label: str, kind: int) -> int:
 
 
 def _fold(code: int) -> int:
-    character = chr(code).lower()[0].casefold()[0]
+    character = chr(code).casefold()[0]
     if "\u3040" <= character <= "\u9fff":
         return _FIRST_UNSPACED + ord(character) % 128 if character.isalnum() else _GAP
     if character.isalnum() and chr(code).isalnum():

@@ -1,11 +1,13 @@
 """Reads the raw rows that keys name. There may be more of them than were meant, and never fewer."""
 
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow.parquet as pq
 
 from fanstyle.core.progress import progress
 from fanstyle.core.storage.files import Row
@@ -83,22 +85,29 @@ class Lookup:
         return [self._read[number] for number in sorted(numbers)]
 
 
-def with_texts(rows: Iterable[RawRow]) -> Iterator[Row]:
-    """Stored rows, in the lookup's order, each with its `identity`, its `text` and its date."""
-    for shard, group in groupby(rows, lambda row: row.shard):
-        own = list(group)
-        contents = _rows_at(shard, [row.position for row in own], ["published", "chapters"])
-        for row, content in zip(own, contents, strict=True):
-            text, published = text_of(content), content["published"]
-            yield row.identity | {"identity": row.identity, "text": text, "published": published}
+def with_texts(rows: Sequence[RawRow]) -> Iterator[Row]:
+    """Stored rows, each with its `identity`, its `text` and its date."""
+    for row, content in zip(rows, contents(rows, ["published", "chapters"]), strict=True):
+        text, published = text_of(content), content["published"]
+        yield row.identity | {"identity": row.identity, "text": text, "published": published}
+
+
+def contents(rows: Iterable[RawRow], columns: Sequence[str]) -> Iterator[Row]:
+    for shard, own in groupby(rows, lambda row: row.shard):
+        yield from _rows_at(shard, [row.position for row in own], columns)
+
+
+def group_starts(file: pq.ParquetFile) -> list[int]:
+    """The position of each row group's first row, and then the number of rows."""
+    metadata = file.metadata
+    return [0, *accumulate(metadata.row_group(group).num_rows for group in range(metadata.num_row_groups))]
 
 
 def _rows_at(shard: Path, positions: Sequence[int], columns: Sequence[str]) -> Iterator[Row]:
     """Only the row groups that hold them are read."""
     with open_parquet(shard) as file:
-        sizes = (file.metadata.row_group(group).num_rows for group in range(file.num_row_groups))
-        firsts = np.cumsum([0, *sizes])
-        for group, own in groupby(positions, lambda one: int(firsts.searchsorted(one, "right")) - 1):
+        starts = group_starts(file)
+        for group, own in groupby(positions, lambda position: bisect(starts, position) - 1):
             table = file.read_row_group(group, columns, use_threads=False)
             for position in own:
-                yield from table.slice(position - firsts[group], 1).to_pylist()
+                yield from table.slice(position - starts[group], 1).to_pylist()

@@ -28,7 +28,7 @@ def add(workspace, *stories):
         for one in stories:
             store.add(one)
         store.commit()
-        return sorted(story_id for story_id, is_changed, *_ in store.labels() if is_changed)
+        return [one.story_id for one in stories if store.labels(one.story_id)[0]]
 
 
 def test_stories_come_back_as_they_went_in(workspace, monkeypatch):
