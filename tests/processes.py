@@ -17,7 +17,7 @@ PRELOADED = [
     "pandas",  # pyarrow imports it wherever it is installed
     *(f"fanstyle.benchmarks.{name}" for name in ("running.scheduling", "report.html")),
     *(f"fanstyle.crawler.{name}" for name in ("spiders.run", "spiders.wayback", "importers.run")),
-    *(f"fanstyle.dataset.{name}" for name in ("corpus.catalog", "sampling.cross_fandom")),
+    *(f"fanstyle.dataset.{name}" for name in ("corpus.database_file", "sampling.cross_fandom")),
     *(f"fanstyle.{name}" for name in ("cli", "cleaning.run", "crawler.politeness.middlewares")),
 ]
 _FORKS.set_forkserver_preload([__name__, *PRELOADED])

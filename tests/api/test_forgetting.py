@@ -70,7 +70,7 @@ def build(tmp_path_factory):
 def test_no_file_holds_the_authors_text_or_name_and_the_rest_stands(build, tmp_path, monkeypatch, keep_names):
     build(tmp_path, keep_names=keep_names)
     monkeypatch.undo()  # the database must forget too
-    catalog.refresh_database(Workspace(tmp_path))
+    database_file.refresh_database(Workspace(tmp_path))
     (tmp_path / "raw" / "stories" / ".000099-x.parquet.partial").write_text(MARK)
     ((name,),) = rows("SELECT author FROM stories WHERE story_id = '101000'", tmp_path)
     traces = MARK, "Quillfeather101", name
