@@ -32,6 +32,7 @@ setup: .venv/.installed ## Install fanstyle into .venv (every other target does 
 	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit("fanstyle needs Python 3.11 to 3.14. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python -m compileall -q src/fanstyle crawler cleaning dataset models benchmarks
 	@touch $@
 
 demo: setup ## Run the whole pipeline on the synthetic practice site, in data-demo

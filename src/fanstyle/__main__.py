@@ -7,9 +7,22 @@ from types import FrameType
 
 _INTERRUPTED = 130
 _MESSAGE = "Interrupted. What was committed is safe, and the same command goes on from there."
+_RUN_NO_MODEL = {"import", "clean", "forget", "sql", "count", "sample"}
+
+
+class _WithoutPandas:
+    """Arrow and DuckDB import pandas wherever it is installed, which would be a third of a small command."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name=name)
 
 
 def main() -> None:
+    if _RUN_NO_MODEL.intersection(sys.argv[1:2]) and not any(
+        one.startswith("--scheduler") for one in sys.argv
+    ):
+        sys.meta_path.insert(0, _WithoutPandas())
     signalled = []
 
     def interrupt(number: int, frame: FrameType | None) -> None:
