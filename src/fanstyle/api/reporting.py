@@ -83,23 +83,16 @@ def _corpus(workspace: Workspace, tables: Sequence[ScoreTable]) -> Corpus | None
         return None
     if not (find_spec("duckdb") and is_clean(workspace)):
         return None
-    from fanstyle.api.corpus import stats
     from fanstyle.benchmarks.report.corpus import Corpus
+    from fanstyle.dataset.corpus.catalog import open_catalog
+    from fanstyle.dataset.corpus.database import fetch_rows
+    from fanstyle.dataset.corpus.fandom_groups import group_corpus, merges_for
 
     try:
-        found = stats(data=workspace.root)
+        with open_catalog(workspace, ["fandoms", "languages", "dropped", "removals"]) as connection:
+            group_corpus(connection, workspace, merges_for(workspace, None))
+            (totals,), removals = (fetch_rows(connection, name) for name in ("summary", "stats_removals"))
     except FanstyleError as error:  # the scores stand without it
         log.warning("The report cannot describe the corpus. %s", error)
         return None
-    raw, *dropped, _ = found.funnel
-    return Corpus(
-        raw_stories=raw["stories"],
-        stories=found.stories,
-        authors=found.authors,
-        fandoms=found.fandoms,
-        words=found.words,
-        languages=[row["language"] for row in found.by_language],
-        fandom_names=[row["fandom"] for row in found.by_fandom if row["fandom"]],
-        dropped={row["step"].removeprefix("dropped: "): row["stories"] for row in dropped},
-        removed={row["reason"]: row["characters"] for row in found.removals},
-    )
+    return Corpus(**totals, removed={row["reason"]: row["characters"] for row in removals})
