@@ -10,6 +10,7 @@ from typing import Any
 
 from fanstyle.core.decoding import decode
 from fanstyle.core.errors import BadInputError, Skipped
+from fanstyle.core.records.pan import listed_fields
 from fanstyle.core.text.languages import language_code
 from fanstyle.crawler.importers.inputs import (
     FAILURES,
@@ -99,7 +100,9 @@ class PanFolders:
         candidates = None
         with self._settling(info := files[_PROBLEM_INFO,], ", so its problem is left out"):
             content = _json(info)
-            candidates = {name for (name,) in _fields(content, "author-name", under="candidate-authors")}
+            candidates = {
+                name for (name,) in listed_fields(content, "author-name", under="candidate-authors")
+            }
         if candidates is None:
             self.settled.update(member.path for member in files.values())
             return
@@ -123,7 +126,7 @@ class PanFolders:
     def _listed(self, member: Member | None, *keys: str, under: str = "") -> list[Any]:
         if member:
             with self._settling(member):
-                return _fields(_json(member), *keys, under=under)
+                return listed_fields(_json(member), *keys, under=under)
         return []
 
     @contextmanager
@@ -217,19 +220,6 @@ def _json(member: Member) -> Any:
         return json.loads(_text(member))
     except (ValueError, RecursionError) as error:
         raise BadInputError(f"it is not valid JSON ({error})") from None
-
-
-def _fields(content: object, *keys: str, under: str = "") -> list[Any]:
-    """The values of `keys` in each object of a list, which may lie `under` a key itself."""
-    entries = content.get(under) if under and isinstance(content, dict) else None if under else content
-    if not isinstance(entries, list):
-        raise BadInputError("it holds no list" + (f" under {under!r}" if under else ""))
-    for number, entry in enumerate(entries, start=1):
-        for key in keys:
-            value = entry.get(key) if isinstance(entry, dict) else None
-            if not (isinstance(value, str) and value.isprintable()):
-                raise BadInputError(f"its entry {number} has no text as its {key!r}")
-    return [[entry[key].strip() for key in keys] for entry in entries]
 
 
 def _stem(name: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 from fanstyle.core.decoding import decode
 from fanstyle.core.errors import BadInputError, FanstyleError
 from fanstyle.core.experiments import UNKNOWN_AUTHOR
+from fanstyle.core.records.pan import listed_fields
 from fanstyle.core.storage.files import Row
 from fanstyle.core.text.languages import language_code
 
@@ -136,17 +137,10 @@ def _read_json(folder: Path, name: str) -> object:
         raise BadInputError(f"{name} is not valid JSON ({error})") from error
 
 
-def _fields(content: object, file: str, *keys: str, under: str | None = None) -> list[Any]:
-    """The values of `keys` in each object of a list, which may lie `under` a key itself."""
-    entries = content if under is None else content.get(under) if isinstance(content, dict) else None
-    if not isinstance(entries, list) or not entries:
-        raise BadInputError(f"{file} lists nothing" + (f" under {under!r}" if under else ""))
-    for number, entry in enumerate(entries, start=1):
-        for key in keys:
-            value = entry.get(key) if isinstance(entry, dict) else None
-            if not (isinstance(value, str) and value.isprintable()):
-                raise BadInputError(f"entry {number} of {file} has no text as its {key!r}")
-    return [[entry[key].strip() for key in keys] for entry in entries]
+def _fields(content: object, file: str, *keys: str, under: str = "") -> list[Any]:
+    if entries := listed_fields(content, *keys, under=under, file=file):
+        return entries
+    raise BadInputError(f"{file} lists nothing" + (f" under {under!r}" if under else ""))
 
 
 def _plain(name: object, place: str) -> str:
