@@ -17,7 +17,7 @@ Floats = NDArray[np.float64]
 
 _SPACE, _LETTER, _UNSPACED, _SIGN = range(4)
 _LAST = "\uffff"  # it stands for all characters beyond it
-_KEPT_POWERS = 1 << 18
+_KEPT_POWERS = 1 << 20
 _FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 
 
@@ -41,10 +41,10 @@ class Words:
         self.stops = (single | (joined[1:-1] > joined[2:])).nonzero()[0] + 1
         self.initials = codes.take(self.starts)
         self.is_word = is_word.take(self.starts)
-        powers, self._inverses = _powers(len(codes)) if len(codes) > _KEPT_POWERS else _kept_powers()
+        powers, self._inverses = _powers(len(codes))
         self._sums = np.empty(len(codes) + 1, np.uint64)
-        self._sums[0], self._sums[1:] = 0, codes
-        self._sums[1:] *= powers[: len(codes)]
+        self._sums[0] = 0
+        np.multiply(codes, powers[: len(codes)], out=self._sums[1:])
         self._sums.cumsum(out=self._sums)
         self.hashes = self.span_hashes(self.starts, self.stops)
 
@@ -112,11 +112,13 @@ _LOWER = CharacterTable(lambda character: ord(min(character, _LAST).lower()[0]))
 
 
 def _powers(count: int) -> tuple[Hashes, Hashes]:
-    """Of the multiplier, and of its inverse modulo 2^64."""
+    """At least so many, of the multiplier and of its inverse modulo 2^64."""
+    return _kept_powers(1 << count.bit_length()) if count < _KEPT_POWERS else _fresh_powers(count)
+
+
+def _fresh_powers(count: int) -> tuple[Hashes, Hashes]:
     inverse = pow(int(ODD_MULTIPLIER), -1, 2**64)
     return np.full(count, ODD_MULTIPLIER).cumprod(), np.full(count, inverse, np.uint64).cumprod()
 
 
-@cache
-def _kept_powers() -> tuple[Hashes, Hashes]:
-    return _powers(_KEPT_POWERS)
+_kept_powers = cache(_fresh_powers)
