@@ -44,7 +44,7 @@ class KeySet:
         blocks = (keys[start : start + _BLOCK_KEYS] for start in range(0, len(keys) + 1, _BLOCK_KEYS))
         places = np.flatnonzero(np.concatenate([self._sieve.take(block >> self._shift) for block in blocks]))
         nearest = self._keys.take(np.searchsorted(self._keys, keys[places]), mode="clip")
-        return places[nearest == keys[places]]
+        return np.compress(nearest == keys[places], places)
 
 
 def story_key(story_id: str) -> int:
@@ -158,4 +158,4 @@ def _runs(texts: Sequence[bytes]) -> tuple[NDArray[np.uint64], Counts, Counts]:
 def _shortened(hashes: NDArray[np.uint64]) -> NDArray[np.uint64]:
     """To 32 bits, each of which depends on all."""
     mixed = hashes * ODD_MULTIPLIER
-    return (mixed ^ (mixed >> 32)) * ODD_MULTIPLIER >> 32
+    return np.asarray((mixed ^ (mixed >> 32)) * ODD_MULTIPLIER >> 32, np.uint64)

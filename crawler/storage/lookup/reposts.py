@@ -40,4 +40,4 @@ def _sharing(own: Keys, keys: Keys, rows: Counts, runs: Keys) -> NDArray[np.intp
     shares_enough = np.bincount(rows)[rows] >= np.floor(_SHARE_OF_EXPECTED * expected_samples(least, runs))
     # Where a disclaimer is too short to make half a repost, every repost has other runs to be found by.
     is_telling = ~is_stock.repeat(holders) | (2 * np.count_nonzero(is_stock) > least)
-    return rows[shares_enough & is_telling]
+    return np.compress(shares_enough & is_telling, rows)
