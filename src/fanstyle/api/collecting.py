@@ -114,7 +114,7 @@ def import_(
 
     workspace = Workspace(data)
     catch_up(workspace)
-    with on_cluster(scheduler), naming_full_disk(gettempdir()):  # indexes and ledgers spill to there
+    with on_cluster(scheduler), naming_full_disk(gettempdir()):  # the ledger spills to there
         named = [path_of(path) for path in listed(paths)]
         imported = import_paths(named, workspace, columns or {}, layout=layout, fandom=fandom)
     with changing(workspace):

@@ -24,11 +24,13 @@ def write_parquet(path: Path, rows: Sequence[Row], schema: pa.Schema, group_rows
     write_table(path, pa.Table.from_pylist(rows, schema), group_rows)
 
 
-def write_table(path: Path, table: pa.Table, group_rows: int | None = None) -> None:
+def write_table(path: Path, table: pa.Table, group_rows: int | None = None, **options: object) -> None:
     import pyarrow.parquet as pq
 
     with replacing(path) as draft:
-        pq.write_table(table, draft, compression="zstd", row_group_size=group_rows, write_page_checksum=True)
+        pq.write_table(
+            table, draft, compression="zstd", row_group_size=group_rows, write_page_checksum=True, **options
+        )
 
 
 def with_schema(table: pa.Table, schema: pa.Schema) -> pa.Table:

@@ -36,4 +36,8 @@ def replace_raw_shard(workspace: Workspace, shard: Path, table: pa.Table) -> Pat
 
 def write_raw_table(shard: Path, table: pa.Table) -> None:
     kind = shard.parent.name
-    write_table(shard, with_schema(table, SCHEMAS[kind]), GROUP_ROWS if kind == STORY_SHARDS else None)
+    table = with_schema(table, SCHEMAS[kind])
+    if kind == LISTING_SHARDS:
+        write_table(shard, table)
+    else:  # in such small groups, dictionaries and the other columns' ranges only take time and room
+        write_table(shard, table, GROUP_ROWS, use_dictionary=False, write_statistics=["story_id", "replaces"])
