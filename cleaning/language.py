@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache, lru_cache
+from functools import cache
 from itertools import chain, repeat
 from pathlib import Path
 
@@ -21,6 +21,8 @@ _PIECES, _PIECE_CHARACTERS = 4, 60
 _FIRST_TRIALS, _SECOND_TRIALS = 1, 7
 _RELIABLE_CHARACTERS = 200
 _SECOND_LOOK_CHARACTERS = 400
+_SPACES = re.compile("  +")
+_MOST_WINDOWS = 1 << 16
 _HAN, _KANA, _HANGUL = map(re.compile, ("[\u4e00-\u9fff]", "[\u3040-\u30ff]", "[\uac00-\ud7af]"))
 
 # Those of langdetect's profiles, as the names of their letters begin.
@@ -103,8 +105,8 @@ class _Detector(Detector):  # type: ignore[misc]
     text: str
 
     def append(self, text: str) -> None:
-        if text.isascii() and "@" not in text and "://" not in text and "  " not in text:
-            self.text += text  # it has no address, Vietnamese accent or double space to remove
+        if text.isascii() and "@" not in text and "://" not in text:
+            self.text += _SPACES.sub(" ", text)  # it has no address or Vietnamese accent
         else:
             super().append(text)
 
@@ -114,7 +116,8 @@ class _Detector(Detector):  # type: ignore[misc]
 
     def _extract_ngrams(self) -> list[str]:
         text = f"  {self.text}".translate(_NORMALISED)
-        return list(chain.from_iterable(map(_ngrams_ending, text, text[1:], text[2:])))
+        windows = [text[start : start + 3] for start in range(len(text) - 2)]
+        return list(chain.from_iterable(map(_ENDINGS.__getitem__, windows)))
 
     def _init_probability(self) -> Floats:
         return np.full(len(self.langlist), 1 / len(self.langlist))
@@ -135,14 +138,18 @@ class _Normalised(dict[int, str]):
         return self.setdefault(code, NGram.normalize(chr(code)))
 
 
-@lru_cache(1 << 15)
-def _ngrams_ending(first: str, second: str, last: str) -> tuple[str, ...]:
-    """The known ones that end with the last of three characters. None spans words or ends in capitals."""
-    if second == last == " " or (second.isupper() and last.isupper()):
-        return ()
-    ngrams = (last, second + last) if second == " " else (last, second + last, first + second + last)
-    return tuple(ngram for ngram in ngrams if ngram != " " and _profiles().knows(ngram))
+class _Endings(dict[str, tuple[str, ...]]):
+    """The known n-grams that end where three characters do. None spans words or ends in two capitals."""
+
+    def __missing__(self, window: str) -> tuple[str, ...]:
+        if len(self) > _MOST_WINDOWS:
+            self.clear()
+        _, second, last = window
+        if second == last == " " or (second.isupper() and last.isupper()):
+            return self.setdefault(window, ())
+        ngrams = (last, second + last) if second == " " else (last, second + last, window)
+        return self.setdefault(window, tuple(one for one in ngrams if one != " " and _profiles().knows(one)))
 
 
-_NORMALISED = _Normalised()
+_NORMALISED, _ENDINGS = _Normalised(), _Endings()
 _profiles = cache(_Profiles)

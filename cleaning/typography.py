@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from fanstyle.core.text.characters import Characters, Mask, beyond_ascii
+from fanstyle.core.text.characters import Characters, CharacterTable, Mask, beyond_ascii
 
 _ASCII = {
     **dict.fromkeys("‘’‚‛‹›′ʼ´", "'"),
@@ -23,6 +23,7 @@ _ASCII = {
     "−": "-",
 }
 _BY_CATEGORY = {"Pd": "-", "Ps": "(", "Pe": ")", "Pi": '"', "Pf": '"', "Pc": "_", "Po": "*"}
+_STAND_INS = {"--": 0x81, "...": 0x82}  # control codes, for the common forms of more than one character
 _LIGATURES = "ﬀﬁﬂﬃﬄﬅﬆ"
 # Composition sorts a run of accents in quadratic time, so it gets bounded pieces.
 _PIECE = re.compile(".{1,200}[\u0300-\u036f]{0,4}|\n")
@@ -71,6 +72,32 @@ def _has_odd_spaces(text: str) -> bool:
 def plain_punctuation(text: str) -> str:
     if text.isascii():
         return text
+    characters = Characters(text)
+    as_bytes = _BYTES.of_others(characters)
+    return _by_bytes(characters, as_bytes) if as_bytes.all() else _by_characters(text)
+
+
+def _by_bytes(characters: Characters, as_bytes: NDArray[np.int32]) -> str:
+    """Most western text comes out in Latin-1, where all characters are replaced at once."""
+    codes = characters.ascii.copy()
+    codes[characters.others] = as_bytes
+    encoded = codes.tobytes()
+    for plain, stand_in in _STAND_INS.items():
+        encoded = encoded.replace(bytes([stand_in]), plain.encode())
+    return encoded.decode("latin-1")
+
+
+def _byte(character: str) -> int:
+    """Its plain form in Latin-1, or a stand-in for that; or 0 if it has neither."""
+    plain = _plain(character)
+    is_latin_1 = len(plain) == 1 and (plain.isascii() or "\xa0" <= plain <= "\xff")
+    return (ord(plain) if is_latin_1 else _STAND_INS.get(plain, 0)) if _is_composed(character) else 0
+
+
+_BYTES = CharacterTable(_byte)
+
+
+def _by_characters(text: str) -> str:
     others = set(beyond_ascii(text))
     if not all(map(_is_composed, others)):
         text = "".join(unicodedata.normalize("NFC", piece) for piece in _PIECE.findall(text))

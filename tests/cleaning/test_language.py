@@ -50,7 +50,7 @@ def test_the_quick_detector_gives_langdetects_probabilities():
         "de man is in de tuin",
         "він пішов додому",
         "the BBC's A-team is at http://example.org, or a@example.org",
-        "a b, I: x",
+        "a   b, I: x",
     ):
         ours, theirs = language._Detector(language._profiles()), factory.create()
         for detector in (ours, theirs):

@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 
+from fanstyle.cleaning import typography
 from fanstyle.cleaning.draft import Draft
 from fanstyle.cleaning.notes import markers
 from fanstyle.cleaning.notes.blocks import Blocks, runs_of
@@ -12,7 +13,6 @@ from fanstyle.cleaning.notes.edges import view_of
 from fanstyle.cleaning.notes.features import Wording
 from fanstyle.cleaning.notes.model import load_model
 from fanstyle.cleaning.phrases import Phrases
-from fanstyle.cleaning.typography import normalise
 from fanstyle.core.delimited import shipped_rows
 from fanstyle.core.records.stories import Chapter, Story
 
@@ -33,7 +33,12 @@ def test_tidying_gives_what_the_plain_patterns_give():
         plain = "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
         plain = re.sub("---+", "--", plain).replace("''", '"')
         plain = re.sub(r"\.(?: \.){2,}", lambda dots: dots[0].replace(" ", ""), plain)
-        assert normalise(text) == re.sub(r" (?=[,.](?![.\w]))", "", plain), text
+        assert typography.normalise(text) == re.sub(r" (?=[,.](?![.\w]))", "", plain), text
+
+
+def test_punctuation_is_made_plain_alike_by_bytes_and_by_characters():
+    for text in texts_of([*"a é’“—…«\xa0\xad\x81\x82ﬁ\u0301\u212b\x00"], 1000, 4):
+        assert typography.plain_punctuation(text) == typography._by_characters(text), text
 
 
 def test_no_marker_opens_with_what_is_passed_over():
