@@ -23,7 +23,7 @@ from fanstyle.core.text.languages import declared_language
 from fanstyle.core.text.tokens import count_words_and_tokens
 
 # Raise the number with any change that gives some story another outcome. A new pass does that by itself.
-RULES_VERSION = f"6-{digest(PASSES, length=6)}"
+RULES_VERSION = f"7-{digest(PASSES, length=6)}"
 
 _STORIES_AT_ONCE = 64  # the note model is several times as fast on many chapters as on one
 

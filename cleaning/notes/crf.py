@@ -12,7 +12,7 @@ from fanstyle.cleaning.notes.edges import Edges
 from fanstyle.cleaning.word_hashes import Floats
 
 _IMPOSSIBLE = -1e9
-_SIGNS = ("marker", "pen_name", "byline", "signed", "craft", "feedback", "posting", "ownership")
+_SIGNS = ("marker", "label", "pen_name", "byline", "signed", "craft", "feedback", "posting", "ownership")
 _SIDES = ("front", "back")
 
 
@@ -30,6 +30,8 @@ class Readings:
         features = shapes | {
             "paragraph": np.ones(len(scores)),
             "wording": scores,
+            "announced_wording": np.maximum(shapes["label"], shapes["announced"]) * scores.clip(None, 0),
+            "enclosed_wording": shapes["enclosed"] * scores.clip(None, 0),
             # In a language that the model barely knows, the whole story scores as high as some English notes.
             "foreign": foreign,
             "foreign_wording": foreign * scores,

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fanstyle.cleaning.notes.features import Part, Wording, WordingOfText, readable
+from fanstyle.cleaning.notes.markers import opens_with_label, stands_alone
 from fanstyle.cleaning.notes.signatures import PenName
 from fanstyle.cleaning.word_hashes import Floats, Mask, Positions
 from fanstyle.core.records.stories import Story
@@ -25,6 +26,7 @@ _FIELD = re.compile(r"""[^\s"][^:".!?,]{0,28}:""")
 _NUMBERED = re.compile(r"[(\[]?(?:\d{1,2}[).\]]|\*+\s?\w[^*]*+$)")
 _LEGEND = re.compile(r"(?:speech|speaking|talking|thoughts?|thinking|telepathy|flashbacks?)\W{0,3}$")
 _SHORT_LINE, _SIGNATURE = 60, 25  # characters
+_LABEL_ENDS = 32  # characters, within which a label has its colon
 _MOST_MENTIONS = 3
 _SENTENCE_WORDS = 6
 _BYLINES = ("by ", "by:", "written by", "por ", "par ")
@@ -91,6 +93,14 @@ def view_of(chapters: Sequence[tuple[ChapterDraft, Story]], reach: int) -> View:
             for index in indices:
                 named[name][part.start + index] = 1
     features = named | _shapes(texts) | _voice(wording, owners, np.array(bounds))
+    gaps = [
+        _gaps(chapter, every, len(lines))
+        for (chapter, _), every, lines in zip(chapters, standing, in_view, strict=True)
+    ]
+    hidden = [
+        part.start + reach for part, every in zip(parts, standing, strict=True) if len(every) > 2 * reach
+    ]
+    features |= _sections(texts, features, wording.words, owners, gaps, hidden)
     names, matrix = list(features), np.array(list(features.values()))
     narrated, english = (
         np.bincount(owners, one) for one in (wording.narrated_words, wording.cues["english"])
@@ -105,11 +115,11 @@ def view_of(chapters: Sequence[tuple[ChapterDraft, Story]], reach: int) -> View:
             WordingOfText(wording, part, foreign),
             names,
             matrix[:, part],
-            _gaps(chapter, every, len(lines)),
+            its_gaps,
             Part(features, part),
         )
-        for (chapter, _), every, lines, part, foreign in zip(
-            chapters, standing, in_view, parts, foreignness.tolist(), strict=True
+        for its_gaps, every, lines, part, foreign in zip(
+            gaps, standing, in_view, parts, foreignness.tolist(), strict=True
         )
     ]
     return View(edges, wording, features)
@@ -125,6 +135,10 @@ def _shapes(texts: list[str]) -> dict[str, Floats]:
         found[[index for index in indices if test(texts[index])]] = True
         return found
 
+    fields = [index for index, text in enumerate(texts) if ":" in text]
+    may_be_label = (length < _LABEL_ENDS) & (first != '"') & (last != ".")
+    may_be_label[[index for index in fields if ":" in texts[index][:_LABEL_ENDS]]] = True
+    may_be_label[[index for index, text in enumerate(texts) if "- " in text[:_LABEL_ENDS]]] = True
     shapes = {
         "opens_speech": (first == '"') | (first == "'"),
         "ends_speech": (last == '"') | (last == "'"),
@@ -134,7 +148,8 @@ def _shapes(texts: list[str]) -> dict[str, Floats]:
         "unstopped": np.strings.isalnum(last),
         "uncapitalised": np.strings.islower(first),
         "exclaims": last == "!",
-        "field": among((index for index, text in enumerate(texts) if ":" in text), _FIELD.match),
+        "field": among(fields, _FIELD.match),
+        "label": among(may_be_label.nonzero()[0].tolist(), opens_with_label),
         "numbered": among(np.where((first == "[") | ((first >= "(") & (first <= "9")))[0], _NUMBERED.match),
         "legend": among(short, lambda text: _LEGEND.search(text.lower())),
         "byline": among(short, lambda text: text[-1] not in ".," and text.lower().startswith(_BYLINES)),
@@ -178,6 +193,33 @@ def _voice(wording: Wording, owners: Positions, bounds: Positions) -> dict[str, 
         usual = np.bincount(owners, cues[name] * middle) / (np.bincount(owners, narrated * middle) + 20)
         features[f"unusual_{name}"] = features[name] * np.exp(-usual[owners] * 50)
     return features
+
+
+def _sections(
+    texts: list[str],
+    shapes: Mapping[str, Floats],
+    words: Floats,
+    owners: Positions,
+    gaps: list[Floats],
+    hidden: list[int],
+) -> dict[str, Floats]:
+    """What a marker or a label announces may read like story, as a summary does, and is a note all the same.
+
+    A section runs from one separator or heading to the next. Unread paragraphs lie above each of `hidden`.
+    """
+    opens = np.concatenate([one[:-1] for one in gaps]).any(1) | (np.diff(owners, prepend=-1) > 0)
+    opens[hidden] = True
+    announces = shapes["marker"] + shapes["label"] > 0
+    announced = np.zeros(len(texts) + 1, bool)
+    announced[[index + 1 for index in announces.nonzero()[0].tolist() if stands_alone(texts[index])]] = True
+    # The rest of a section, after its first such paragraph, if that is short, in view and free of dialogue.
+    firsts, sections = opens.nonzero()[0], opens.cumsum() - 1
+    before = announces.cumsum() - announces
+    follows = before > before[firsts][sections]
+    is_quiet = np.add.reduceat(follows * shapes["opens_speech"], firsts) == 0
+    is_quiet[sections[hidden] - 1] = False
+    is_quiet &= 2 * np.add.reduceat(follows * words, firsts) < np.bincount(owners, words)[owners[firsts]]
+    return {"announced": 1.0 * (announced[:-1] & ~opens), "enclosed": 1.0 * (follows & is_quiet[sections])}
 
 
 def _gaps(chapter: ChapterDraft, standing: list[int], in_view: int) -> Floats:

@@ -4,13 +4,11 @@ The boundaries allow one block at each end, so they take in whatever lies betwee
 """
 
 import re
-from itertools import compress
 
 import numpy as np
 
 from fanstyle.cleaning.notes.blocks import Blocks, runs_of
 from fanstyle.cleaning.notes.edges import Edges, View
-from fanstyle.cleaning.notes.markers import is_disclaimer
 from fanstyle.cleaning.notes.prose_filter import ProseFilter
 from fanstyle.cleaning.word_hashes import Floats, Mask
 
@@ -23,6 +21,7 @@ _TITLE_SHARE = 0.4  # of the words of a list of songs or sources have capitals
 _LABELS = (
     "marker",
     "field",
+    "label",
     "numbered",
     "legend",
     "byline",
@@ -37,14 +36,6 @@ _FOREIGN = 0.5
 _SENTENCE_WORDS = 6
 _OWN_VOICE = 0.25  # more "I" than the narrator says
 _STORY_SHARE = 0.3  # of a block's words
-_SHORT_TEXT_SHARE = 0.35  # of the words of a text that otherwise is all notes
-_WORDS_PER_CUE = 40
-_OWN_FICTION = re.compile(
-    r"""\b(?:(?:fan\s?)?fics?|(?:this|my)\s(?:\w+\s)?(?:story|stories|fanfiction)|(?:new|next|a|real)\schapter
-        |hiatus|discontinu\w+|rewrit\w+|reviewers|cap[ií]tulos?|chapitres?|kapitel|capitol[oi]|rozdział
-        |глав[аыу]|chương|not\san\supdate|r&r|please\sreview(?!\s(?!and)\w))\b|章""",
-    re.IGNORECASE | re.VERBOSE,
-)
 # A character's thought or speech, or a narrator's word on what they own.
 _NARRATION = re.compile(
     r""",\s(?:(?:s?he|they)\s(?:thought|said|knew|wondered|begged|prayed|whispered|decided)
@@ -99,7 +90,10 @@ def _scans(view: View, lines: slice) -> bool:
 def story(blocks: Blocks, odds: Floats) -> Mask:
     """Long paragraphs that can only be story, and with them those that are likely to be."""
     view, shapes, words = blocks.view, blocks.view.paragraphs, blocks.view.wording.words
-    likely: Mask = (odds < _LIKELY_STORY) & (view.wording.fiction_cues == 0) & (shapes["marker"] == 0)
+    is_announced = shapes["marker"] + shapes["label"] + shapes["announced"] > 0
+    # Dialogue would show that a section is story, but only English speech is recognised.
+    is_announced |= (shapes["enclosed"] > 0) & (view.foreignness[view.owners] <= _FOREIGN)
+    likely: Mask = (odds < _LIKELY_STORY) & (view.wording.fiction_cues == 0) & ~is_announced
     # A note that retells the plot, or the author's week, scores low too.
     is_foreign = (view.foreignness[view.owners] > _FOREIGN) & (shapes["unusual_first_person"] < _OWN_VOICE)
     tells = (odds < _SURELY_STORY) | (shapes["spoken"] > 0.3) | is_foreign
@@ -110,7 +104,9 @@ def story(blocks: Blocks, odds: Floats) -> Mask:
 def foreign_story(blocks: Blocks, odds: Floats) -> Mask:
     """Outside English, each paragraph needs a sign of its own, unless a mark sets its block apart."""
     view, shapes = blocks.view, blocks.view.paragraphs
-    signs = view.wording.fiction_cues + shapes["marker"] + shapes["posting"] + shapes["numbered"]
+    signs = view.wording.fiction_cues + sum(
+        shapes[name] for name in ("marker", "label", "posting", "numbered")
+    )
     is_plain: Mask = (signs == 0) & (shapes["unusual_first_person"] < _OWN_VOICE) & (odds < 0)
     is_open = (view.foreignness[blocks.owners] >= _FOREIGN) & ~blocks.is_set_apart
     return is_plain & (view.wording.words >= _SENTENCE_WORDS) & blocks.paragraphs_of(is_open)
@@ -119,7 +115,8 @@ def foreign_story(blocks: Blocks, odds: Floats) -> Mask:
 def first_words(edges: Edges, odds: Floats, outside: Mask, is_doubtful: Mask) -> Mask:
     """Where a note runs straight into the story, doubtful paragraphs that read like story stay."""
     is_set_apart = edges.gaps[:-1].any(1) | edges.gaps[1:].any(1)
-    may_stay = is_doubtful & (odds < -_SURE) & (edges.paragraphs["topics"] == 0) & ~is_set_apart
+    signs = sum(edges.paragraphs[name] for name in ("topics", "label", "announced"))
+    may_stay = is_doubtful & (odds < -_SURE) & (signs == 0) & ~is_set_apart
     found = np.zeros_like(outside)
     for run in runs_of(may_stay):
         found[run] = not outside[max(0, run.start - 1) : run.stop + 1].all()  # it borders on the story
@@ -131,7 +128,8 @@ def essay(view: View, prose_filter: ProseFilter) -> Mask:
     address, is_marked = view.wording.odds(prose_filter.address), view.paragraphs["marker"] > 0
     may_be_note = (address > 0) | is_marked
     is_essay = (view.sum(may_be_note) <= _MOST_NOTES_ON_ESSAY) & prose_filter.are_prose(view, ~may_be_note)
-    return (address < _SURE) & ~is_marked & is_essay[view.owners]
+    is_announced = np.roll(is_marked, 1) & (view.paragraphs["announced"] > 0)
+    return (address < _SURE) & ~is_marked & ~is_announced & is_essay[view.owners]
 
 
 def narration(blocks: Blocks, odds: Floats) -> Mask:
@@ -157,25 +155,3 @@ def _narrates(view: View, odds: Floats, index: int, is_set_apart: bool) -> bool:
     is_of_a_character = {"past", "third_person"} <= cues and len(cues - _THIRD_PERSON_CUES) == 1
     has_no_speaker = is_of_a_character and not cues & _SPEAKERS_CUES
     return is_past and (cues <= _NARRATORS_CUES or has_no_speaker) and bool(odds[index] < _SURE)
-
-
-def only_text(edges: Edges, odds: Floats) -> Mask:
-    """What stays of a story's only chapter, where all of it reads like a note.
-
-    A letter addresses its reader too, and a review speaks of fiction. An announcement is of one's own.
-    """
-    shapes, words = edges.paragraphs, edges.wording.words
-    cues = edges.wording.fiction_cues + edges.wording.cues["posting"]
-    is_marked = (shapes["marker"] > 0) | np.array(list(map(is_disclaimer, edges.texts)))
-    announces = (
-        (shapes["posting"].any() or shapes["feedback"].any())
-        and cues.sum() * _WORDS_PER_CUE > words[odds > 0].sum()
-        and any(map(_OWN_FICTION.search, compress(edges.texts, ~is_marked)))
-    )
-    found = np.full(len(odds), not (announces or is_marked.any()))
-    chats = (words <= _USUAL_VERSE_WORDS) & (shapes["topics"] > 0)
-    for run in runs_of(~is_marked & ~chats & ((cues == 0) | (odds < 0))):
-        is_long = words[run].sum() > _SHORT_TEXT_SHARE * words[~is_marked].sum()
-        if is_long and odds[run] @ words[run] < (0 if announces else _SURE) * words[run].sum():
-            found[run] = True
-    return found

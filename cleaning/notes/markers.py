@@ -29,6 +29,22 @@ _OPENING_MARKER = re.compile(
 _OPENS_NO_MARKER = (
     '"“BFGHIJKMPRSUV'  # most paragraphs open so, or with "Th" or "Wh", and are spared the pattern
 )
+# A label names the part of the front or back matter that follows it. A story may have one too.
+_SECTION = r"""(?:summary|synopsis|(?:foot|end)?notes|glossary|translations|references|sources|bibliography
+    |acknowledge?ments?|review(?:er)?s?\s(?:responses?|replies|answers)
+    |glosario|notas|anmerkungen|примечания)"""
+# Without a colon, one of these may be a title.
+_FIELD = r"""(?:blurb|prompts?|request(?:ed)?|challenge|pairings?|ships?|rat(?:ing|ed)|genres?|fandoms?
+    |tags|warnings?|[tc]ws?|spoilers?|word\s?count|w/?c|beta(?:[\s-]?read(?:er)?|'?e?d)?|dedication|credits?
+    |(?:foot|end)?note|edit|translation|reviews|reviewers|shout[\s-]?outs?|preview|teaser
+    |resum(?:en|o)|résumé|sinops(?:is|e)|zusammenfassung|riassunto
+    |advertencias?|avisos?|avertissements?|avvertiment[oi]|warnung(?:en)?|aclaraci(?:ón|ones)|nota
+    |(?:autoren-?)?anmerkung|примечание|предупреждени[ея]|описание|chú\sthích|catatan)"""
+_LABEL = re.compile(
+    rf"""[^\w"]{{0,4}}+(?!(?:the|an?|s?he|his|her|one)\s)(?:[\w']++\s){{0,2}}?
+    (?:{_SECTION}\W*$|(?:{_SECTION}|{_FIELD})(?:\s?\(s\)|\s\#?\d\d?|\s(?:used|by))?[!*\s]{{0,2}}(?:[:;]|-+\s))""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _DENIAL = Phrases(
     r"(?:do(?:n['’]?t|\snot)\sown|own\snothing|not\smine|belongs?\sto|property\sof|copyright"
     r"|pertenecen?|appartien\w+|pertencem?|gehör(?:t|en)|appartengono)\b",
@@ -62,8 +78,14 @@ _IN_PERSON = re.compile(
 _RENOUNCES = re.compile(
     r"i (?:(?:lay|make) no claims? (?:to|on)|(?:hold|own|claim) no (?:rights|ownership)) "
 )
-_DISOWNS_TITLE = re.compile(
-    r"I (?:do not|don['’]?t) own (?:[A-Z][\w'’-]*+ ?)+(?:[.!]|, .{3,40} do(?:es)?\b|n?or )"
+_DISOWNS = re.compile(r"I (?:do not|don['’]?t) own ")
+_DISOWNS_TITLE = re.compile(rf"{_DISOWNS.pattern}(?:[A-Z][\w'’-]*+ ?)+(?:[.!]|, .{{3,40}} do(?:es)?\b|n?or )")
+# "Mara belongs to Idris" may be a story's claim. An owner has a full name, or is a company.
+_NAMES_OWNER = re.compile(
+    r"(?!(?:The|This|That|My|Our|His|Her|Their|It|You|Everything|Nothing) )"
+    r"(?:[A-Z][\w'’:!-]*+ (?:and |of |the )*)+"
+    r"(?:belongs?|is (?:the )?property|is owned) (?:to|of|by) (?:the )?"
+    r"(?:[A-Z]{2,}|[A-Z][\w.'’-]*+ [A-Z]|[A-Z]\w+,? (?:and )?not (?:to )?me\b)"
 )
 _CREDITS = re.compile(
     r"^(?:\w+\s){0,3}(?:characters|personajes|personnages|personagens|personaggi|figuren)\b"
@@ -73,16 +95,31 @@ _CREDITS = re.compile(
 def is_disclaimer(text: str, fandoms: Sequence[str] = ()) -> bool:
     """Whether it plainly denies owning the source, though it lacks the word "disclaimer"."""
     lower = text[:300].lower()
+    if (disowns := _DISOWNS.match(text)) and text.startswith(tuple(filter(None, fandoms)), disowns.end()):
+        return True
     if lower.startswith(_OPENS_SPEECH) or _NARRATES.occur_in(lower) or not _GIVES_UP.occur_in(lower):
         return False
     names_work = _WORK.search(lower) or any(len(name) > 3 and name in text for name in fandoms)
-    if _DISOWNS_TITLE.match(text) or any(text.startswith(f"{name} belongs to ") for name in fandoms):
+    if _DISOWNS_TITLE.match(text) or _NAMES_OWNER.match(text):
+        return True
+    if any(text.startswith(f"{name} belongs to ") for name in fandoms):
         return True
     return bool(_CREDITS.match(lower) or _RENOUNCES.match(lower) or (names_work and _IN_PERSON.search(lower)))
 
 
 def opens_with_marker(text: str) -> bool:
     return text[:1] not in _OPENS_NO_MARKER and bool(_OPENING_MARKER.match(text))
+
+
+def opens_with_label(text: str) -> bool:
+    """Whether it opens as "Summary:" or "Glossary" does."""
+    return bool(_LABEL.match(text))
+
+
+def stands_alone(text: str) -> bool:
+    """Whether it is only a marker or a label, whose note is the next paragraph."""
+    opening = _OPENING_MARKER.match(text) or _LABEL.match(text)
+    return opening is not None and not any(map(str.isalnum, text[opening.end() :]))
 
 
 def marked_among(lines: dict[int, str]) -> list[int]:

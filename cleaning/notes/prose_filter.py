@@ -15,7 +15,7 @@ from fanstyle.cleaning.notes.features import FICTION_CUES, READER_CUES, NgramWei
 from fanstyle.cleaning.word_hashes import Floats, Mask
 
 _CUES = (*FICTION_CUES, *READER_CUES, "chat")
-_SHAPES = ("marker", "byline", "pen_name", "field", "fandom")
+_SHAPES = ("marker", "label", "byline", "pen_name", "field", "fandom")
 _SUREST = 6.0  # log-odds
 _PLAINLY_PROSE, _PLAINLY_FICTION = 0.5, -1.0
 

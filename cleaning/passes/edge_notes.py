@@ -8,6 +8,7 @@ import numpy as np
 
 from fanstyle.cleaning.draft import ChapterDraft, Draft
 from fanstyle.cleaning.notes import exemptions
+from fanstyle.cleaning.notes.announcements import Address
 from fanstyle.cleaning.notes.blocks import Blocks
 from fanstyle.cleaning.notes.crf import Readings
 from fanstyle.cleaning.notes.edges import FIRST_REACH, Edges, View, view_of
@@ -89,8 +90,12 @@ def _mark_plain_notes(chapter: ChapterDraft, draft: Draft) -> None:
 def _outside_story(
     edges: Edges, odds: Floats, probabilities: Floats, outside: Mask, is_verse: Mask, draft: Draft
 ) -> list[int]:
-    if len(draft.chapters) == 1 and outside.any() and (probabilities > draft.threshold).all():
-        outside &= ~exemptions.only_text(edges, odds)
+    if probabilities.min() > draft.threshold:
+        address, prose_filter = Address(edges, odds), draft.model.prose_filter
+        if address.announces and address.is_of_own_fiction and not prose_filter.is_prose(edges.wording):
+            outside |= ~address.text()
+        if len(draft.chapters) == 1:
+            outside &= ~address.text()
     is_doubtful = outside & (probabilities < 2 * draft.threshold)
     outside &= ~is_verse
     if np.count_nonzero(is_doubtful):

@@ -14,6 +14,8 @@ _SEPARATOR = "* * *"
 _BODY_PARAGRAPHS = 45
 _PASSAGES_IN_BLOCK = (1, 1, 1, 1, 1, 1, 2, 2, 3, 5)
 _LOOKALIKE_SHARE = 0.15  # of the ends of stories get an invented passage that looks like a note
+_RETOLD_SHARE = 0.08  # of the chapters open with a summary or a prompt, which reads just like the story
+_RETELLING = ("Summary:", "Summary:", "Prompt:", "Full summary:", "Synopsis:")
 _KNOWN_SHARES = (0.1, 0.25, 0.5)  # of the words of a language of which the model has seen little
 _ENGLISH = ("the", "and", "of", "that", "with", "it", "for")  # the cues by which the model knows English
 _WORD = re.compile(r"(?<![\w/])[A-Za-z']++(?![/:])")  # but no marker such as "A/N" or "Disclaimer:"
@@ -31,7 +33,19 @@ class Passage:
 
 
 def invented_passages() -> list[Passage]:
-    rows = shipped_rows(__package__, "invented.tsv")
+    return _passages("invented.tsv")
+
+
+def retellings() -> list[Passage]:
+    """Notes that read like story or like other prose, such as summaries and lists of sources.
+
+    Only the boundaries learn from them. The n-grams would learn that narration is a note.
+    """
+    return _passages("retellings.tsv")
+
+
+def _passages(name: str) -> list[Passage]:
+    rows = shipped_rows(__package__, name)
     return [Passage(place, language, tuple(text.split(" ¶ "))) for place, language, text in rows]
 
 
@@ -61,6 +75,10 @@ def recombine(
         if rng.random() < 0.15:  # a short first or last scene is no note
             story.insert(rng.choice((1, 2, 3, -1, -2, -3)), (_SEPARATOR, "separator"))
         top, end = _block(tops, 0.6, rng), _block(ends, 0.5, rng)
+        if rng.random() < _RETOLD_SHARE:
+            top.insert(
+                rng.randint(0, len(top)), (f"{rng.choice(_RETELLING)} {_narration(body, rng)}", "note")
+            )
         top_mark, end_mark = ([(_SEPARATOR, "separator")] * (rng.random() < 0.7) for _ in range(2))
         heading = [("Chapter 2", "heading")] * (rng.random() < 0.3)
         front = [*heading, *top, *top_mark] if rng.random() < 0.35 else [*top, *top_mark, *heading]
@@ -104,6 +122,11 @@ def _block(blocks: Sequence[Passage], chance: float, rng: random.Random) -> Line
     if not blocks or rng.random() > chance:
         return []
     return [line for block in rng.choices(blocks, k=rng.choice(_PASSAGES_IN_BLOCK)) for line in block.lines]
+
+
+def _narration(body: Lines, rng: random.Random) -> str:
+    paragraphs = [text for text, label in body if label == "story"]
+    return rng.choice([text for text in paragraphs if '"' not in text] or paragraphs)
 
 
 def _body(chapter: LabelledChapter) -> Lines:

@@ -16,7 +16,14 @@ from fanstyle.cleaning.notes.features import BUCKET_BITS, NgramWeights, Wording,
 from fanstyle.cleaning.notes.model import WORDING_UNIT, NoteModel, is_model_file, load_model
 from fanstyle.cleaning.notes.prose_filter import ProseFilter
 from fanstyle.cleaning.passes import BEFORE_MODEL, run_passes
-from fanstyle.cleaning.training.augmentation import Passage, disguise, excerpt, invented_passages, recombine
+from fanstyle.cleaning.training.augmentation import (
+    Passage,
+    disguise,
+    excerpt,
+    invented_passages,
+    recombine,
+    retellings,
+)
 from fanstyle.cleaning.training.evaluation import Score, Tally, scores, tally
 from fanstyle.cleaning.training.labelled import LEAKING_LABELS, LabelledChapter, read_labelled
 from fanstyle.cleaning.training.marked import marked_chapters
@@ -121,7 +128,7 @@ def fit(texts: Sequence[LabelledChapter]) -> NoteModel:
         # The later stages must learn how far to trust the n-grams on text that those have not seen.
         model = paragraphs.fit(without_fold=fold)
         real = [one for one, its in zip(chapters, folds, strict=False) if its == fold]
-        invented = passages[fold::FOLDS]
+        invented = passages[fold::FOLDS] + retellings()[fold::FOLDS]
         made = recombine(real, invented, _RECOMBINED, seeded("recombine", fold))
         rng = seeded("disguise", fold)
         made += [disguise(one, rng) for one in made[::4]] + [
