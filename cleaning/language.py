@@ -144,7 +144,7 @@ class _Endings(dict[str, tuple[str, ...]]):
     def __missing__(self, window: str) -> tuple[str, ...]:
         if len(self) > _MOST_WINDOWS:
             self.clear()
-        _, second, last = window
+        second, last = window[1], window[2]
         if second == last == " " or (second.isupper() and last.isupper()):
             return self.setdefault(window, ())
         ngrams = (last, second + last) if second == " " else (last, second + last, window)
