@@ -19,7 +19,7 @@ from fanstyle.cleaning.word_hashes import Floats, Mask
 
 _Chapter = tuple[ChapterDraft, Draft]
 
-_PARAGRAPHS_AT_ONCE = 512  # with more, the arrays outgrow the processor's cache
+_PARAGRAPHS_AT_ONCE = 1024  # with more, the arrays outgrow the processor's cache
 _FARTHEST_REACH = 256
 _MARGIN = 3  # paragraphs of story that must be in view beyond a cut
 _DOUBT = 0.03  # that one of those is a note, above which the model looks further
