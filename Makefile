@@ -87,7 +87,7 @@ lint: setup ## Check style, types and the import rules
 	$(BIN)/lint-imports
 
 speed: setup ## Measure speed and memory against their targets; ARGS="counting" picks scripts
-	@for script in $(or $(ARGS),starting importing ebooks cleaning counting pairs training heads ppm verifying); do $(BIN)/python -m tests.speed.$$script || exit; done
+	@for script in $(or $(ARGS),starting importing ebooks cleaning duplicates living counting pairs training heads ppm verifying); do $(BIN)/python -m tests.speed.$$script || exit; done
 
 gpu: setup ## On a GPU: its tests, timings and the paper's encoders, into data-gpu/gpu-report.txt; FROM= as for classics
 	@$(BIN)/python -m tests.speed.gpu
