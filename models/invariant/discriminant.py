@@ -17,6 +17,7 @@ RIDGE = 0.3
 _MOST_RESIDUALS = 600
 _WORKS_LIKE_A_BACKGROUND = 100  # with so many, the training works' own drift has half a background's weight
 _CROWD_SUPPRESSION = 0.005  # the weight of a background's drift among very many candidates, against two
+_REGRESSION = 0.8  # how far a pair's boundary follows a text towards the background's centre
 
 
 class Metric:
@@ -79,8 +80,12 @@ class Discriminant:
         suppression: float,
         decorrelation: float,
         selectivity: float,
+        say: float = 1,
     ) -> "Discriminant":
-        """The background's features are the first columns of `vectors`."""
+        """The background's features are the first columns of `vectors`.
+
+        `say` is this model's share of the final score. The cosine has the rest, and regresses by itself.
+        """
         means = group_means(vectors, authors)
         centre = means.mean(axis=0)
         own = Scatter.of(vectors, authors, works, cells=authors)
@@ -112,8 +117,29 @@ class Discriminant:
         noise = _noise(metric.squares(differences), authors)
         weights = metric.weights(means - centre)
         mixing = _mixing(weights @ (means - centre).T)
-        offsets = (noise - noise.mean()) / len(means) - weights @ centre
-        return cls(own, means, mixing @ weights, mixing @ offsets)
+        offsets = (noise - noise.mean()) / len(means)
+        if background and background.population:
+            strength = _REGRESSION * say * background.population.sureness / max(1, len(means) - 1)
+            usual = background.population.centre
+            weights -= strength * _regression(metric, weights, centre, usual, differences, authors)
+        return cls(own, means, mixing @ weights, mixing @ (offsets - weights @ centre))
+
+
+def _regression(
+    metric: Metric, weights: Matrix, centre: Matrix, usual: Matrix, differences: Matrix, authors: Numbers
+) -> Matrix:
+    """The part of `weights` that only reads how far a text lies from the `usual` towards the candidates.
+
+    Some of what sets known works apart is their subject, so an author's next work lies nearer to other
+    writers. Without this correction, it would go to whichever candidate is the more ordinary.
+    """
+    known = np.arange(len(centre)) < len(usual)
+    common = (centre - np.pad(usual, (0, len(centre) - len(usual)))) * known
+    (along,) = metric.weights(common[None])
+    noise = _noise(metric.squares(differences * known), authors)
+    leanings = weights @ common - (noise - noise.mean()) / len(weights)
+    part: Matrix = np.outer(leanings, along / max(float(along @ common), 1e-9))
+    return part
 
 
 def _easing(candidates: int) -> float:

@@ -183,22 +183,29 @@ class Invariant:
             self.background_used, self._background = "none", None
         vectors = self._choose_features(passages, authors, language)
         scatter = self._background.scatter if self._background else None
+        # A discriminant needs text to know the candidates by. With little, the cosine does better.
+        share = _EVEN_PASSAGES / (_EVEN_PASSAGES + len(passages))
+        emphasis = np.concatenate([vocabulary.emphasis for vocabulary in self._vocabularies])
+        if self.background_used == "both":
+            # Nothing shows the drift of the training texts' own features, so the subject would pass through
+            # them. The buckets hold such habits too, and only a crowd or little text needs more than those.
+            emphasis[self._vocabularies[0].size :] *= 1 - (1 - share) / max(1, len(self.classes_) - 1)
         self._discriminant = model = Discriminant.fit(
             vectors,
-            np.concatenate([vocabulary.emphasis for vocabulary in self._vocabularies]),
+            emphasis,
             authors,
             works,
             scatter,
             suppression=self.suppression,
             decorrelation=self.decorrelation,
             selectivity=self.selectivity,
+            say=1 - share,
         )
         self._weights, self._offsets = model.weights, model.offsets
         if self._background and scatter and scatter.population:
-            # A discriminant needs text to know the candidates by. With little, the cosine does better.
             self._space = self._space_of(_DRIFT_WEIGHT, self._background)
             weights, offsets = self._space.scorer(model.means)
-            share = _EVEN_PASSAGES / (_EVEN_PASSAGES + len(passages)) * scatter.population.sureness
+            share *= scatter.population.sureness
             self._weights = share * weights + (1 - share) * model.weights
             self._offsets = share * offsets + (1 - share) * model.offsets
         else:  # the candidates are all the writers that it knows

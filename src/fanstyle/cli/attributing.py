@@ -78,7 +78,7 @@ def fit_background(
     to: Annotated[Path, Argument(metavar="FILE.npz", help="Where to write it.")],
     data: flags.Data = None,
     books: Annotated[
-        Path | None, Option(metavar="FOLDER", help="Fit on what `download-classics --pool` stored instead.")
+        Path | None, Option(metavar="FOLDER", help="Fit on the pool's books or excerpts in it instead.")
     ] = None,
     language: flags.Language = "en",
     workers: flags.Workers = None,

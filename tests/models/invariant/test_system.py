@@ -14,7 +14,7 @@ from fanstyle.models.invariant.background import SHIPPED, StyleBackground, store
 from fanstyle.models.invariant.discriminant import Discriminant, _contrast
 from fanstyle.models.invariant.fingerprints import fingerprints_of
 from fanstyle.models.invariant.function_words import english_function_words
-from fanstyle.models.invariant.scatter import Scatter
+from fanstyle.models.invariant.scatter import Population, Scatter
 from fanstyle.models.invariant.system import Invariant
 from tests.models.invariant.writers import OTHERS, SWAPPED, TRAIN, labelled
 
@@ -26,7 +26,13 @@ def accuracy(system, test=SWAPPED):
 def test_a_background_turns_a_swapped_test_round():
     assert accuracy(Invariant(background="none").fit(*TRAIN, background=OTHERS)) < 0.2
     assert accuracy(Invariant(suppression=0).fit(*TRAIN, background=OTHERS)) < 0.5
-    assert accuracy(Invariant().fit(*TRAIN, background=OTHERS)) > 0.8
+    assert accuracy(Invariant().fit(*TRAIN, background=OTHERS)) > 0.9
+
+
+def test_the_subject_does_not_pass_through_features_that_only_the_training_texts_have():
+    """With so much text, the discriminant decides nearly alone."""
+    much = labelled([(0, 0), (1, 1)], range(100))
+    assert accuracy(Invariant().fit(*much, background=OTHERS)) > 0.95
 
 
 def test_many_candidates_are_told_apart_along_the_drift_too(monkeypatch):
@@ -177,11 +183,11 @@ def test_the_shipped_background_never_scores_its_own_texts(shared_data):
 @pytest.mark.parametrize("background", ["auto", "none"])
 def test_vectors_have_unit_length_and_lie_near_their_authors(background):
     known, asked = (labelled([(0, 0), (1, 0), (2, 0)], numbers) for numbers in (range(4), range(4, 16)))
-    halves = [" ".join(asked[0][at : at + 6]) for at in range(0, 36, 6)]
-    vectors = Invariant(background=background).fit(*known, background=OTHERS).transform(halves)
+    vectors = Invariant(background=background).fit(*known, background=OTHERS).transform(asked[0])
     cosines = vectors @ vectors.T
     assert np.allclose(cosines.diagonal(), 1, atol=1e-4)
-    assert (cosines - np.eye(6)).argmax(axis=1).tolist() == [1, 0, 3, 2, 5, 4]
+    authors = np.array(asked[1])
+    assert np.mean(authors[(cosines - np.eye(36)).argmax(axis=1)] == authors) > 0.9
 
 
 @pytest.fixture
@@ -248,3 +254,23 @@ def test_a_file_is_read_again_only_when_it_has_changed(own_file):
     assert stored_background(own_file) is first
     replace(first, language="fr").save(own_file)
     assert stored_background(own_file).language == "fr"
+
+
+@pytest.mark.parametrize(("shift", "drift", "gain"), [(0, 0.35, 0.2), (3, 0.1, -0.02)])
+def test_an_unusual_author_does_not_lose_new_works_to_an_ordinary_one(shift, drift, gain):
+    """With a `shift`, both write another kind of text than the background's authors."""
+    rng, ones = np.random.default_rng(0), np.ones(400, np.float32)
+    habits = rng.normal(size=(2, 400)) * [[0.2], [0.1]] + shift + 5
+    known, new = (habits + rng.normal(size=(2, 400)) * [[drift], [0.1]] for _ in range(2))
+    authors = np.repeat([0, 1], 100)
+    train, test = (
+        (works[authors] + rng.normal(size=(200, 400)) / 2).astype(np.float32) for works in (known, new)
+    )
+    background = Scatter(ones / 4, np.zeros((0, 400)), ones, 100, Population(200, 5 * ones, ones, ones))
+
+    def correct(say):
+        settings = {"suppression": 20, "decorrelation": 0.5, "selectivity": 1, "say": say}
+        model = Discriminant.fit(csr_array(train), ones, authors, authors, background, **settings)
+        return np.mean((test @ model.weights.T + model.offsets).argmax(axis=1) == authors)
+
+    assert correct(1) > max(0.7, correct(0) + gain)
