@@ -45,7 +45,7 @@ def refresh_database(workspace: Workspace) -> bool:
         log.warning("%s was not brought up to date. %s", workspace.database, error)
         return False
     record_index(workspace)
-    with _private_draft(workspace.database) as draft, connect() as connection:
+    with connect() as connection, _private_draft(workspace.database) as draft:
         connection.execute(f"ATTACH {quoted_text(str(draft))} AS copy (STORAGE_VERSION 'v1.0.0')")
         _fill(connection, workspace)
         connection.execute("USE memory; DETACH copy")

@@ -5,7 +5,7 @@ from typing import Any
 from fanstyle.core.errors import BadInputError
 
 
-def listed_fields(content: object, *keys: str, under: str = "", file: str = "it") -> list[Any]:
+def listed_fields(content: object, *keys: str, under: str = "", file: str = "the file") -> list[Any]:
     """The values of `keys` in each object of a list, which may lie `under` a key itself."""
     entries = content
     if under:
@@ -16,5 +16,5 @@ def listed_fields(content: object, *keys: str, under: str = "", file: str = "it"
         for key in keys:
             value = entry.get(key) if isinstance(entry, dict) else None
             if not (isinstance(value, str) and value.isprintable()):
-                raise BadInputError(f"{file} has no text as the {key!r} of its entry {number}")
+                raise BadInputError(f"entry {number} of {file} has no text as its {key!r}")
     return [[entry[key].strip() for key in keys] for entry in entries]
