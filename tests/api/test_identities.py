@@ -104,7 +104,7 @@ def test_works_without_one_author_are_dropped(tmp_path):
     stories = [story(at, author_id=one, author_name=name) for at, (one, name, _) in enumerate(authors)]
     store_stories(tmp_path, stories)
     clean(tmp_path)
-    reasons = dict(rows("FROM dropped", tmp_path))
+    reasons = dict(rows("SELECT story_id, reason FROM dropped", tmp_path))
     assert [reasons.get(one.story_id) for one in stories] == [reason for *_, reason in authors]
 
 

@@ -33,7 +33,7 @@ def drawn_at_random(layout, sizes, rng):
         while divide([story.tokens // 10 for story in stories], role.needs) is None or rng.random() < 0.4:
             name, tokens = f"{author}{fandom}{len(stories)}", rng.randint(10, 60)
             texts[name] = " ".join(str(rng.getrandbits(40)) for _ in range(tokens))
-            stories.append(StoredStory(name, author, name, tokens, None))
+            stories.append(StoredStory(name, author, name, tokens, name, None))
         cells.append(CellStories(author, author, fandom, role, tuple(stories)))
     return draw(layout, cells, texts, sizes.chunk_words, rng.random()).splits, texts
 
@@ -170,7 +170,9 @@ def test_a_passage_that_two_stories_share_stays_in_one_split(tmp_path):
 
 
 @pytest.mark.skipif(not Path("/proc/self/io").exists(), reason="bytes read are counted by Linux")
-def test_an_export_reads_only_its_own_stories(tmp_path):
+def test_an_export_reads_only_its_own_stories(tmp_path, monkeypatch):
+    monkeypatch.setattr("fanstyle.core.storage.compaction.SHARD_STORIES", 1)  # so that none is merged
+
     def bytes_read():
         return int(Path("/proc/self/io").read_text().split()[1])
 
