@@ -7,10 +7,13 @@ from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.storage.files import replacing
 
 _PREFIX = struct.Struct("<II")  # the size and the checksum of the table of contents
+_ROW_WORDS = 512
 
 
 class DamagedIndexError(FanstyleError):
@@ -20,11 +23,20 @@ class DamagedIndexError(FanstyleError):
 def write_archive(path: Path, pieces: Mapping[str, bytes]) -> None:
     places, start = {}, 0
     for name, piece in pieces.items():
-        places[name] = start, len(piece), zlib.crc32(piece)
+        places[name] = start, len(piece), _checksum(piece)
         start += len(piece)
     contents = json.dumps(places).encode()
     with replacing(path) as draft, draft.open("wb") as file:
-        file.writelines([_PREFIX.pack(len(contents), zlib.crc32(contents)), contents, *pieces.values()])
+        file.writelines([_PREFIX.pack(len(contents), _checksum(contents)), contents, *pieces.values()])
+
+
+def _checksum(piece: bytes) -> int:
+    """A CRC of all the bytes would be the largest cost of a small change. So they are laid out as a table,
+    whose sums by row and by column stand for them.
+    """
+    rows = len(piece) // (8 * _ROW_WORDS)
+    table = np.frombuffer(piece, "<u8", rows * _ROW_WORDS).reshape(rows, _ROW_WORDS)
+    return zlib.crc32(table.sum(axis=0).tobytes() + table.sum(axis=1).tobytes() + piece[table.nbytes :])
 
 
 class Archive:
@@ -47,12 +59,12 @@ class Archive:
 
     def _read(self, start: int, size: int, checksum: int | None = None) -> bytes:
         try:
-            with self.path.open("rb") as file:
+            with self.path.open("rb", buffering=0) as file:
                 file.seek(start)
                 piece = file.read(size)
         except OSError as error:
             raise self._damage() from error
-        if len(piece) != size or checksum not in (None, zlib.crc32(piece)):
+        if len(piece) != size or checksum not in (None, _checksum(piece)):
             raise self._damage()
         return piece
 

@@ -36,7 +36,9 @@ def authors_and_words(rng, stories, mean_words):
 
 def write_shard(folder, name, table):
     options = {"compression": "zstd", "use_dictionary": False, "write_page_checksum": True}
-    pq.write_table(table, folder / f"{name}.parquet", FINGERPRINT_GROUP_ROWS, **options)
+    pq.write_table(
+        table, folder / f"{name}.parquet", FINGERPRINT_GROUP_ROWS, write_statistics=False, **options
+    )
 
 
 def write_synthetic(folder, stories, mean_words, seed=0, first_id=0):
