@@ -7,6 +7,7 @@ story's probes.
 
 from pathlib import Path
 from typing import NamedTuple
+from uuid import uuid4
 
 import numpy as np
 
@@ -37,7 +38,8 @@ def changed_accounts(change: Change, folder: Path) -> list[Accounts]:
     positions = np.flatnonzero(among(authors, authors[change.changed()]))
     count = len(positions) // _SURVEY_STORIES + 1
     parts = (authors[positions] >> 32) * count >> 32  # ranges, since a segment is sorted by author
-    return [Accounts(change, positions[parts == part], folder / f"probes-{part}") for part in distinct(parts)]
+    name = f"probes-{uuid4().hex}"  # a cluster may still be at work on an attempt that failed
+    return [Accounts(change, positions[parts == part], folder / f"{name}-{part}") for part in distinct(parts)]
 
 
 def survey(accounts: Accounts) -> Survey:

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+_CACHED_HASHES = 32_768
+
 
 class Sieve:
     """Passes all of the sought hashes and few others, at the cost of one look into a table."""
@@ -27,7 +29,8 @@ class Sieve:
 
 def among(hashes: Array, sought: Array) -> Array:
     """Whether each hash is one of the sought."""
-    found = Sieve(sought).passes(hashes)
+    parts = np.array_split(hashes, hashes.size // _CACHED_HASHES + 1)
+    found = np.concatenate(list(map(Sieve(sought).passes, parts)))
     ordered, passed = np.sort(sought), hashes[found]
     found[found] = ordered.take(_searched(ordered, passed), mode="clip") == passed
     return found

@@ -98,7 +98,8 @@ def _members(partition: Partition, group: int) -> tuple[Array, Array]:
     buckets, positions = [], []
     for segment, start in zip(change.segments, change.starts, strict=False):
         values = segment.band_group(group)
-        bands, rows = np.divmod(np.flatnonzero(belongs(values) & (values > 0)), segment.size)
+        places = np.flatnonzero(belongs(values))
+        bands, rows = np.divmod(places[values.take(places) > 0], segment.size)  # two empty bins say nothing
         buckets.append(packed(values[bands, rows], group * GROUP_BANDS + bands))
         positions.append((start + rows).astype(np.uint32))
     return np.concatenate(buckets), np.concatenate(positions)

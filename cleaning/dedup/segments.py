@@ -84,7 +84,9 @@ class Change:
         self.segments = [*old, *new]
         self.starts = np.cumsum([0, *(segment.size for segment in self.segments)])
         self.first_new, self.size = int(self.starts[len(old)]), int(self.starts[-1])
-        self.gone = np.flatnonzero(among(self.whole_column("key"), gone_keys))
+        self.gone = np.empty(0, np.intp)
+        if len(gone_keys):
+            self.gone = np.flatnonzero(among(self.whole_column("key"), gone_keys))
 
     def changed(self) -> Array:
         return np.append(self.gone, np.arange(self.first_new, self.size))
