@@ -4,44 +4,71 @@ import logging
 from collections.abc import Collection
 from pathlib import Path
 
+import pyarrow.compute as pc
+
 from fanstyle.cleaning.options import last_options
 from fanstyle.cleaning.run import DUPLICATE_INDEX, clean_workspace
+from fanstyle.cleaning.shard import Made, is_among, is_complete, write_folder
+from fanstyle.core.digests import digest
 from fanstyle.core.storage.files import discard
-from fanstyle.core.storage.parquet import is_whole_parquet, read_rows
-from fanstyle.core.storage.shards import clean_folders, holder, raw_names, shard_number
+from fanstyle.core.storage.inventory import discard_damaged_clean, record_shards
+from fanstyle.core.storage.parquet import read_parquet
+from fanstyle.core.storage.shards import clean_folders, clean_shards, is_clean, raw_shards
 from fanstyle.core.storage.snapshots import retire
 from fanstyle.core.storage.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
 
-def erase_clean(workspace: Workspace, numbers: Collection[int]) -> None:
-    """After the raw shards of these `numbers` have lost stories. It bears repeating."""
-    if not numbers:
-        return
+def erase_clean(workspace: Workspace, erased: Collection[str]) -> None:
+    """After the stories with these ids have left the raw shards. It bears repeating."""
     last = workspace.state().get("clean")
-    if last and (options := last_options(workspace)):
+    if last and is_clean(workspace):
+        retire(workspace, clean_folders(workspace))
+    elif last and (options := last_options(workspace)):
         clean_workspace(workspace, options)  # which keeps the other stories' rows
-        return
-    doomed = _telling_of(workspace, numbers)
-    if last:
+    else:
+        _take_out(workspace, erased)
+
+
+def _take_out(workspace: Workspace, erased: Collection[str]) -> None:
+    """Without the model that cleaned them, the other rows can only stay as they are."""
+    discard_damaged_clean(workspace)
+    held = {one for shard in raw_shards(workspace) for one in _ids(shard)}.difference(erased)
+    named = {folder: _named(folder) for folder in clean_folders(workspace) if is_complete(folder)}
+    gone = {folder: ids - held for folder, ids in named.items() if not ids <= held}
+    if last := workspace.state().get("clean"):
         log.warning("The corpus was cleaned with another model. Run %s again.", workspace.command("clean"))
-        kept = [name for name in last["shards"] if workspace.clean / name not in doomed]
-        workspace.record(clean=last | {"raw": None, "shards": kept})
+        current = [folder for folder in clean_shards(workspace) if folder in named]
+        made = {folder: _without(folder, gone[folder]) for folder in current if folder in gone}
+        names = [(made[folder].folder if folder in made else folder).name for folder in current]
+        workspace.record(clean=last | {"raw": None, "shards": names})
+        record_shards(
+            workspace, {name: sum_ for one in made.values() for name, sum_ in one.checksums.items()}
+        )
     discard(workspace.clean / DUPLICATE_INDEX)
-    retire(workspace, doomed)
-
-
-def _telling_of(workspace: Workspace, numbers: Collection[int]) -> set[Path]:
-    """The folders that hold the stories of these raw shards, or name one as what a duplicate matched."""
-    names, folders = raw_names(workspace), clean_folders(workspace)
-    shards = {holder(number, names) for number in numbers}
-    own = {folder for folder in folders if holder(shard_number(folder), names) in shards}
-    ids = {one for folder in own for one in _column(folder / "fingerprints.parquet", "story_id")}
-    return own | {one for one in folders if ids & _column(one / "dropped.parquet", "duplicate_of")}
-
-
-def _column(path: Path, name: str) -> set[str]:
-    return (
-        {row[name] for row in read_rows(path, [name]) if row.get(name)} if is_whole_parquet(path) else set()
+    retire(
+        workspace, [folder for folder in clean_folders(workspace) if folder in gone or folder not in named]
     )
+
+
+def _named(folder: Path) -> set[str]:
+    """The folder's stories, and those that its duplicates matched."""
+    return _ids(folder / "stories.parquet") | _ids(folder / "dropped.parquet", "duplicate_of")
+
+
+def _ids(file: Path, *further: str) -> set[str]:
+    columns = read_parquet(file, ["story_id", *further]).columns
+    return {one for column in columns for one in column.drop_null().to_pylist()}
+
+
+def _without(folder: Path, story_ids: set[str]) -> Made:
+    tables = {}
+    for file in folder.glob("*.parquet"):
+        table = read_parquet(file)
+        for column in {"story_id", "duplicate_of"}.intersection(table.column_names):
+            table = table.filter(pc.invert(is_among(table, story_ids, column)))
+        tables[file.stem] = table
+    number, _, duplicates = folder.name.split("-")
+    rest = digest(folder.name, *(len(tables[name]) for name in ("stories", "dropped")))
+    return write_folder(folder.with_name(f"{number}-{rest}-{duplicates}"), tables)

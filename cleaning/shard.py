@@ -72,7 +72,7 @@ def clean_shard(job: ShardJob) -> Made:
         if reusable := _reusable(folder, due, job.duplicates):
             for name in _SCHEMAS:
                 table = read_parquet(folder / f"{name}.parquet")
-                parts[name].append(table.filter(_is_among(table, reusable)))
+                parts[name].append(table.filter(is_among(table, reusable)))
             for story_id, duplicate in reusable.items():
                 del due[story_id]
                 if duplicate:
@@ -85,7 +85,7 @@ def clean_shard(job: ShardJob) -> Made:
     }
     if duplicates:
         tables |= _without(duplicates, tables, current)
-    return _write(job.folder(duplicates), tables)
+    return write_folder(job.folder(duplicates), tables)
 
 
 def _current_copies(job: ShardJob) -> dict[str, _Current]:
@@ -134,7 +134,7 @@ def _without(
 ) -> dict[str, pa.Table]:
     """The tables that change when the duplicates are dropped."""
     kept = {
-        name: tables[name].filter(pc.invert(_is_among(tables[name], duplicates)))
+        name: tables[name].filter(pc.invert(is_among(tables[name], duplicates)))
         for name in (*_OF_KEPT_STORIES, "dropped")
     }
     copies = [
@@ -150,11 +150,11 @@ def _without(
     return kept | {"dropped": dropped}
 
 
-def _is_among(table: pa.Table, story_ids: Collection[str]) -> pa.ChunkedArray:
-    return pc.is_in(table["story_id"], pa.array(story_ids, pa.string()))
+def is_among(table: pa.Table, story_ids: Collection[str], column: str = "story_id") -> pa.ChunkedArray:
+    return pc.is_in(table[column], pa.array(story_ids, pa.string()))
 
 
-def _write(folder: Path, tables: Mapping[str, pa.Table]) -> Made:
+def write_folder(folder: Path, tables: Mapping[str, pa.Table]) -> Made:
     options = {"compression": "zstd", "use_dictionary": False, "write_page_checksum": True}
     with replacing(folder) as draft:
         draft.mkdir()

@@ -15,7 +15,6 @@ from fanstyle.core.storage.files import discard, remove, remove_drafts
 from fanstyle.core.storage.forgotten import Forgotten
 from fanstyle.core.storage.inventory import record_shards
 from fanstyle.core.storage.set_aside import aside
-from fanstyle.core.storage.shards import shard_number
 from fanstyle.core.storage.snapshots import retire
 from fanstyle.core.storage.workspace import Workspace
 
@@ -32,7 +31,7 @@ class Request:
     namesakes: tuple[str, ...]
     doomed: Doomed | None = None  # None until the survey, which fills in the rest too
     stories: int = 0
-    shards: tuple[int, ...] = ()  # the numbers of the story shards that hold them
+    stored: tuple[str, ...] = ()  # the ids of those whose text is stored
     reposts: tuple[str, ...] = ()
     originals: tuple[str, ...] = ()
     exports: tuple[str, ...] = ()
@@ -115,7 +114,7 @@ def carry_out(workspace: Workspace, lookup: Lookup, forgotten: Forgotten, reques
         remove(workspace.root / leftover)
     record_shards(workspace)
     record_index(workspace)
-    erase_clean(workspace, request.shards)
+    erase_clean(workspace, request.stored)
     if not refresh_database(workspace):
         workspace.database.unlink(missing_ok=True)
     if not retire(workspace, ()):
@@ -161,7 +160,7 @@ def _surveyed(workspace: Workspace, lookup: Lookup, forgotten: Forgotten, reques
         request,
         doomed=find_doomed(workspace, story_ids, withdrawn.texts),
         stories=len(story_ids),
-        shards=tuple(sorted({shard_number(row.shard) for row in covered if row.is_stored})),
+        stored=tuple(sorted({row.story_id for row in covered if row.is_stored})),
         reposts=tuple(withdrawn.reposts),
         originals=tuple(withdrawn.originals),
         exports=tuple(exports),
