@@ -1,5 +1,5 @@
 -- The tables of `fanstyle sql`, as views over the Parquet files in the schema `stored`.
--- They are also stored in corpus.duckdb, so they keep to what DuckDB 1.1 understands.
+-- They are also stored in corpus.duckdb, so they keep to what DuckDB 1.1 understands there: CASE, and never if().
 
 -- A number that grows in the order in which the raw rows were stored.
 CREATE MACRO stored.arrival(path, row) AS (regexp_extract(parse_filename(path), '^[0-9]+')::BIGINT << 32) + row;
@@ -15,7 +15,7 @@ ANTI JOIN (
 
 CREATE VIEW raw_stories AS
 SELECT * EXCLUDE (chapters, notes, digest, replaces, filename, file_row_number)
-    REPLACE (coalesce(fandoms, if(fandom IS NULL, [], [fandom])) AS fandoms)
+    REPLACE (coalesce(fandoms, CASE WHEN fandom IS NULL THEN [] ELSE [fandom] END) AS fandoms)
 FROM stored.current_stories;
 
 CREATE VIEW raw_notes AS
@@ -45,14 +45,17 @@ SELECT
     coalesce(fetched.fandom, listed.fandom) AS fandom,
     coalesce(fetched.is_crossover, listed.is_crossover) AS is_crossover,
     coalesce(fetched.site_language, listed.site_language) AS site_language,
-    if(is_outdated, listed.site_chapters, coalesce(fetched.site_chapters, listed.site_chapters)) AS site_chapters,
-    if(is_outdated, listed.site_words, coalesce(fetched.site_words, listed.site_words)) AS site_words,
+    CASE WHEN is_outdated THEN listed.site_chapters ELSE coalesce(fetched.site_chapters, listed.site_chapters) END
+        AS site_chapters,
+    CASE WHEN is_outdated THEN listed.site_words ELSE coalesce(fetched.site_words, listed.site_words) END
+        AS site_words,
     coalesce(fetched.missing_chapters = [] AND NOT is_outdated, false) AS is_fetched
 FROM paired;
 
 -- Under --keep-names, an author who changed their name is still one author, and two of one name are two.
 CREATE VIEW stored.author_names AS
-SELECT author_id, if(count(*) OVER (PARTITION BY name) = 1, name, name || ' (' || author_id || ')') AS author
+SELECT author_id,
+    CASE WHEN count(*) OVER (PARTITION BY name) = 1 THEN name ELSE name || ' (' || author_id || ')' END AS author
 FROM (SELECT author_id, min(author) AS name FROM stored.stories GROUP BY author_id);
 
 CREATE VIEW stored.named_stories AS

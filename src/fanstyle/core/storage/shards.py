@@ -20,7 +20,7 @@ UNRECOGNISED_PAGES = "unrecognised"
 GROUP_ROWS = 64  # so that one story can be read without its whole shard
 
 # Whole names, since a user's `2024-notes` begins like one.
-_RAW_SHARD = re.compile(r"([0-9]{6,})-([0-9a-f]{16})(?:-from([0-9]{6,})-v([0-9]+))?\.parquet")
+_RAW_SHARD = re.compile(r"^([0-9]{6,})-([0-9a-f]{16})(?:-from([0-9]{6,})-v([0-9]+))?\.parquet$", re.MULTILINE)
 _CLEAN_SHARD = re.compile(r"[0-9]{6,}-[0-9a-f]{16}-[0-9a-f]{8}")
 
 
@@ -37,10 +37,8 @@ class ShardName(NamedTuple):
 
     @classmethod
     def of(cls, name: str) -> ShardName:
-        if not (match := _RAW_SHARD.fullmatch(name)):
-            raise ValueError(f"{name} is no shard's name")
-        number, content, first, version = match.groups()
-        return cls(int(number), int(version or 0), int(first or number), content)
+        (parsed,) = _names([name])  # or ValueError
+        return parsed
 
     @classmethod
     def merging(cls, parts: Sequence[ShardName]) -> ShardName:
@@ -153,8 +151,12 @@ def _current_names(files: tuple[str, ...]) -> list[ShardName]:
     return outermost(_names(files))
 
 
-def _names(files: Iterable[str]) -> Iterable[ShardName]:
-    return map(ShardName.of, filter(_RAW_SHARD.fullmatch, files))
+def _names(files: Iterable[str]) -> list[ShardName]:
+    """Of those files that are shards."""
+    return [
+        ShardName(int(number), int(version or 0), int(first or number), content)
+        for number, content, first, version in _RAW_SHARD.findall("\n".join(files))
+    ]
 
 
 def _sum(names: Iterable[ShardName]) -> str:
