@@ -5,6 +5,7 @@ from pathlib import Path
 
 from fanstyle.api.writing import refresh_database
 from fanstyle.core.storage.pseudonyms import has_lost_key, make_key
+from fanstyle.core.storage.snapshots import retire
 from fanstyle.core.storage.workspace import Folder, Workspace
 
 
@@ -12,19 +13,21 @@ from fanstyle.core.storage.workspace import Folder, Workspace
 class Repaired:
     shards: tuple[Path, ...]  # the raw shards that were given up
     has_new_key: bool
+    restored: tuple[Path, ...]  # those that were merged again from a backup's shards
 
 
 def repair(*, data: Folder = None) -> Repaired:
-    """Give up missing and damaged raw shards, and replace a lost key. A sound workspace stays as it is."""
-    from fanstyle.crawler.storage.repairing import give_up_lost_shards
+    """Replace missing and damaged raw shards, and a lost key. A sound workspace stays as it is."""
+    from fanstyle.crawler.storage.repairing import replace_damaged_shards
 
     # Not `changing`: a `forget` that was cut short can only be finished in a sound workspace.
     with Workspace.open(data).locked() as workspace:
-        shards = give_up_lost_shards(workspace)
+        restored, lost = replace_damaged_shards(workspace)
         if has_new_key := has_lost_key(workspace):
             if last := workspace.state().get("clean"):
                 workspace.record(clean=last | {"raw": None})
             make_key(workspace)
-        if shards:
+        if restored or lost:
             refresh_database(workspace)
-    return Repaired(tuple(shards), has_new_key)
+        retire(workspace, ())
+    return Repaired(tuple(lost), has_new_key, tuple(restored))

@@ -9,6 +9,12 @@ from fanstyle.core.storage.workspace import Workspace
 def repair(data: flags.Data = None) -> None:
     """Go on without raw shards or a key that are lost for good."""
     repaired = fanstyle.repair(data=data)
+    if repaired.restored:
+        say(
+            "\n  ".join(
+                ["These shards are whole again, from the restored ones:", *map(str, repaired.restored)]
+            )
+        )
     if repaired.shards:
         say(
             "\n  ".join(
@@ -18,7 +24,7 @@ def repair(data: flags.Data = None) -> None:
         say("Import or crawl their stories again. Until then, one that they corrected has its earlier text.")
     if repaired.has_new_key:
         say("The key was lost, and there is a new one. Every author and story gets a new pseudonym.")
-    if repaired.shards or repaired.has_new_key:
+    if repaired.restored or repaired.shards or repaired.has_new_key:
         say(f"Next: {Workspace(data).command('clean')}")
     else:
         say("The raw shards and the key are sound, so nothing was changed.")

@@ -10,6 +10,7 @@ import pytest
 import fanstyle
 from fanstyle.core.digests import seeded
 from fanstyle.core.storage import compaction
+from fanstyle.core.storage.parquet import read_parquet
 from fanstyle.core.storage.shards import ShardName, clean_shards, is_clean, outermost, raw_shards
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.crawler.storage.store import write_listings
@@ -90,12 +91,47 @@ def test_a_corpus_that_format_1_cleaned_stays_clean(tmp_path, monkeypatch):
 
 def test_a_lost_merged_shard_is_named(workspace, monkeypatch):
     at_any_size(monkeypatch)
-    compaction.compact(workspace, 1)
+    fanstyle.clean(data=workspace.root, workers=1)
     (shard,) = raw_shards(workspace)
     shard.unlink()
     with pytest.raises(fanstyle.FanstyleError, match=f"{shard.name} is missing. Restore"):
         fanstyle.stats(data=workspace.root)
     assert fanstyle.repair(data=workspace.root).shards == (shard,)
+
+
+def merge_and_lose(workspace, scattered, *, is_damaged=False, restored=slice(None)):
+    """Then restores shards from before the merge."""
+    with pytest.MonkeyPatch.context() as patch:
+        at_any_size(patch)
+        fanstyle.clean(data=workspace.root, workers=1)
+    (shard,) = raw_shards(workspace)
+    shard.write_bytes(b"PAR1") if is_damaged else shard.unlink()
+    for part in raw_shards(Workspace(scattered))[restored]:
+        shutil.copy(part, shard.parent)
+    return shard
+
+
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_a_backup_from_before_the_merge_restores_the_shard(workspace, scattered, is_damaged):
+    shard = merge_and_lose(workspace, scattered, is_damaged=is_damaged)
+    repaired = fanstyle.repair(data=workspace.root)
+    fanstyle.clean(data=workspace.root, workers=1)
+    assert (repaired.restored, repaired.shards, tables(workspace.root)) == ((shard,), (), tables(scattered))
+
+
+def test_a_part_of_such_a_backup_gives_back_its_stories_once_each(workspace, scattered):
+    shard = merge_and_lose(workspace, scattered)
+    raw_shards(workspace)[-2].unlink()  # the second of three corrections
+    assert fanstyle.repair(data=workspace.root).shards == (shard,)
+    fanstyle.clean(data=workspace.root, workers=1)
+    assert tables(workspace.root) == tables(scattered)
+
+
+def test_such_a_backup_never_brings_back_what_was_forgotten(workspace, scattered):
+    fanstyle.forget(data=workspace.root, authors="101")
+    merge_and_lose(workspace, scattered, restored=slice(1))
+    fanstyle.repair(data=workspace.root)
+    assert [len(read_parquet(shard)) for shard in workspace.raw.glob("stories/*.parquet")] == [0]
 
 
 def test_a_crawl_that_is_to_go_on_keeps_its_listings(workspace, monkeypatch):

@@ -56,8 +56,9 @@ def require_sound(workspace: Workspace) -> None:
 def require_sound_raw(workspace: Workspace) -> None:
     if damaged := damaged_raw(workspace):
         raise DamagedWorkspaceError(
-            f"{_described(damaged)} Restore from a copy of the workspace. If there is none, run "
-            f"{workspace.command('repair')}, which gives up what is lost, and import or crawl that again."
+            f"{_described(damaged)} Restore from a copy of the workspace. If there is none, or it has other "
+            f"shards in that place, run {workspace.command('repair')}, which takes in the shards that you "
+            "restored and gives up what is lost."
         )
 
 

@@ -78,6 +78,16 @@ def replaced_raw_shards(workspace: Workspace) -> list[Path]:
     ]
 
 
+def earlier_forms(workspace: Workspace, shard: Path) -> list[ShardName]:
+    """The files on disk whose place this shard took, oldest first."""
+    name = ShardName.of(shard.name)
+    return outermost(
+        one
+        for one in _names(workspace.raw_files(shard.parent.name))
+        if name.first <= one.first and one.number <= name.number and one.version < name.version
+    )
+
+
 def holder(number: int, current: Sequence[ShardName]) -> ShardName | None:
     """The shard that now holds what was written under this number."""
     place = bisect_left(current, (number,))
