@@ -72,6 +72,14 @@ def test_an_endless_line_is_refused():
         streamed(b"x" * (decoding.MAX_LINE_CHARACTERS + 1))
 
 
+@pytest.mark.parametrize("empty", [b"\n", b" \r\n", b',"",\n'])
+@patch.object(decoding, "_MOST_EMPTY_LINES", 100)
+def test_endless_empty_lines_are_refused(empty):
+    assert streamed((b"a\n" + empty * 5) * 100).count("a") == 100
+    with pytest.raises(BadInputError, match="over 100 empty lines"):
+        streamed(b"a\n" + empty * 101)
+
+
 @given(st.text("a\r\né😀"), st.sampled_from(["utf-8", "utf-16"]), st.integers(2, 9))
 def test_the_size_of_a_block_changes_nothing(text, encoding, block):
     with patch.object(decoding, "_BLOCK_BYTES", block):

@@ -15,6 +15,8 @@ from fanstyle.core.errors import BadInputError
 
 MAX_LINE_CHARACTERS = 32 * 2**20
 
+_MOST_EMPTY_LINES = 1_200_000  # a spreadsheet may save all its 1,048,576 rows
+_EMPTY_CELLS = ' \t,;|"'
 _BLOCK_BYTES = 2**20
 _MOST_DETECTED = 2**14
 _SAMPLE_LINES = 2000
@@ -49,8 +51,15 @@ def decode_name(name: bytes) -> str:
 def decode_lines(stream: IO[bytes]) -> Iterator[str]:
     """The lines of `decode(stream.read())`, with their ends, from a seekable stream of any length."""
     pieces: list[str] = []  # of a line that is longer than a block
+    lines = empty = 0
     for text in decode_blocks(stream):
         *ended, rest = text.split("\n")
+        lines += len(ended)
+        empty += sum(not line.strip(_EMPTY_CELLS) for line in ended)
+        if empty > max(_MOST_EMPTY_LINES, 0.9 * lines):
+            raise BadInputError(
+                f"it has over {_MOST_EMPTY_LINES:,} empty lines and few others, which is the limit"
+            )
         for line in ended:
             yield "".join([*pieces, line, "\n"])
             pieces.clear()

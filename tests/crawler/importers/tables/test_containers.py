@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from fanstyle.core import decoding
 from fanstyle.crawler.importers import inputs, rows
+from fanstyle.crawler.importers.tables import parquet_tables
 from fanstyle.crawler.importers.tables.json_tables import items
 from tests.crawler.importers.importing import read, refusal_of, story_in
 from tests.crawler.importers.tables.test_tables import CSV, ROWS
@@ -114,3 +115,24 @@ def test_a_file_of_bad_lines_is_given_up():
 def test_too_wide_a_table_is_refused_for_its_width():
     header = "author,text," + ",".join(f"c{number}" for number in range(99_998))
     assert "line 1 has 100,000 columns" in refusal_of(f"{header}\nash,One.", "t.csv")
+
+
+@pytest.mark.parametrize(("value", "count"), [("word " * 10_000, 200), ("", 200_000)], ids=["long", "many"])
+@patch.object(inputs, "_HARMLESS_MEMBER_BYTES", 10**6)
+def test_a_parquet_list_that_repeats_one_value_is_refused_undecoded(value, count):
+    names = pa.ListArray.from_arrays([0, count], pa.DictionaryArray.from_arrays([0] * count, [value]))
+    table = pa.table({"author": ["ash"], "text": ["One."], "characters": names})
+    pq.write_table(table, content := io.BytesIO(), compression="zstd", store_schema=False)
+    with patch.object(parquet_tables, "_decoded_size", wraps=parquet_tables._decoded_size) as measure:
+        assert "expands more than" in refusal_of(content.getvalue())
+    assert all(call.args[0].nbytes < 10**6 for call in measure.call_args_list)
+
+
+@pytest.mark.parametrize("encoding", [None, "PLAIN", "DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+def test_parquet_lists_in_every_encoding(encoding):
+    table = pa.table(
+        {"author": ["ash"] * 3, "text": list("abc"), "characters": [["Ida", "Bo"], None, ["Bo"]]}
+    )
+    options = {"use_dictionary": False, "column_encoding": encoding} if encoding else {}
+    pq.write_table(table, content := io.BytesIO(), row_group_size=2, **options)
+    assert [story.characters for story in read(content.getvalue())[0]] == [("Ida", "Bo"), (), ("Bo",)]
