@@ -14,24 +14,26 @@ from fanstyle.core.storage.files import discard
 from fanstyle.core.storage.inventory import discard_damaged_clean, record_shards
 from fanstyle.core.storage.parquet import read_parquet
 from fanstyle.core.storage.shards import clean_folders, clean_shards, is_clean, raw_shards
-from fanstyle.core.storage.snapshots import retire
 from fanstyle.core.storage.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
 
-def erase_clean(workspace: Workspace, erased: Collection[str]) -> None:
-    """After the stories with these ids have left the raw shards. It bears repeating."""
+def erase_clean(workspace: Workspace, erased: Collection[str]) -> list[Path]:
+    """After the stories with these ids have left the raw shards. It bears repeating.
+
+    Returns the folders to retire.
+    """
     last = workspace.state().get("clean")
     if last and is_clean(workspace):
-        retire(workspace, clean_folders(workspace))
-    elif last and (options := last_options(workspace)):
+        return clean_folders(workspace)
+    if last and (options := last_options(workspace)):
         clean_workspace(workspace, options)  # which keeps the other stories' rows
-    else:
-        _take_out(workspace, erased)
+        return clean_folders(workspace)
+    return _take_out(workspace, erased)
 
 
-def _take_out(workspace: Workspace, erased: Collection[str]) -> None:
+def _take_out(workspace: Workspace, erased: Collection[str]) -> list[Path]:
     """Without the model that cleaned them, the other rows can only stay as they are."""
     discard_damaged_clean(workspace)
     held = {one for shard in raw_shards(workspace) for one in _ids(shard)}.difference(erased)
@@ -47,9 +49,7 @@ def _take_out(workspace: Workspace, erased: Collection[str]) -> None:
             workspace, {name: sum_ for one in made.values() for name, sum_ in one.checksums.items()}
         )
     discard(workspace.clean / DUPLICATE_INDEX)
-    retire(
-        workspace, [folder for folder in clean_folders(workspace) if folder in gone or folder not in named]
-    )
+    return [folder for folder in clean_folders(workspace) if folder in gone or folder not in named]
 
 
 def _named(folder: Path) -> set[str]:

@@ -26,7 +26,6 @@ from fanstyle.core.storage.shards import (
     require_stories,
     shard_number,
 )
-from fanstyle.core.storage.snapshots import retire
 from fanstyle.core.storage.workspace import Workspace
 
 DUPLICATE_INDEX = "duplicates-index"
@@ -45,7 +44,7 @@ class Cleaned:
 
 
 def clean_workspace(workspace: Workspace, options: CleanOptions, workers: int | None = None) -> Cleaned:
-    """Bring `clean/` of a locked workspace up to date with its raw stories."""
+    """Bring `clean/` of a locked workspace up to date with its raw stories. The old folders stay."""
     require_stories(workspace)
     workers, settings, key = worker_count(workers), settings_of(options), load_key(workspace)
     recipe = digest(settings, key.hex(), RULES_VERSION, FINGERPRINT_VERSION)
@@ -78,7 +77,6 @@ def clean_workspace(workspace: Workspace, options: CleanOptions, workers: int | 
         }
     )
     record_shards(workspace, {name: checksum for one in made for name, checksum in one.checksums.items()})
-    retire(workspace, clean_folders(workspace))
     return Cleaned(
         _count_rows(final, "stories"), _count_rows(final, "dropped"), len(stale), len(jobs) - len(stale)
     )

@@ -13,7 +13,7 @@ from fanstyle.core.records.instances import job_stamps
 from fanstyle.core.storage.connections import connect
 from fanstyle.core.storage.files import remove, replacing
 from fanstyle.core.storage.inventory import DamagedWorkspaceError, require_sound
-from fanstyle.core.storage.raw_index import count_copies, record_index
+from fanstyle.core.storage.raw_index import count_stories, record_index
 from fanstyle.core.storage.shards import LISTING_SHARDS, clean_names, raw_names
 from fanstyle.core.storage.versions import FORMAT_VERSION
 from fanstyle.core.storage.workspace import Workspace
@@ -54,7 +54,7 @@ def refresh_database(workspace: Workspace) -> bool:
 
 
 def _fill(connection: Connection, workspace: Workspace) -> None:
-    is_small = count_copies(workspace) <= _MOST_COPIED_STORIES
+    is_small = count_stories(workspace) <= _MOST_COPIED_STORIES
     if not is_small:
         connection.execute("USE copy")
     create_views(connection, workspace)

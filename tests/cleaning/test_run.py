@@ -157,7 +157,6 @@ def test_the_outcome_depends_on_neither_order_nor_shards_nor_workers(workspace, 
     assert {name: table(other, name) for name in CLEAN_TABLES} == {
         name: table(workspace, name) for name in CLEAN_TABLES
     }
-    assert clean_folders(other) == clean_shards(other)
 
 
 def test_a_copy_returns_when_its_original_goes(workspace):

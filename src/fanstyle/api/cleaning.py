@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from fanstyle.api.arguments import PathLike, listed, path_of
 from fanstyle.api.writing import changing, reading, refresh_database, tidy_raw, workspace_for
-from fanstyle.core.storage.shards import require_stories
+from fanstyle.core.storage.shards import clean_folders, require_stories
+from fanstyle.core.storage.snapshots import retire
 from fanstyle.core.storage.workspace import Folder, Workspace
 
 if TYPE_CHECKING:
@@ -55,7 +56,8 @@ def clean(
         with on_cluster(scheduler, workspace.root):
             tidy_raw(workspace, workers)
             cleaned = clean_workspace(workspace, options, workers)
-        refresh_database(workspace)
+        refresh_database(workspace)  # first, since its views name the old folders
+        retire(workspace, clean_folders(workspace))
     return cleaned
 
 

@@ -114,10 +114,10 @@ def carry_out(workspace: Workspace, lookup: Lookup, forgotten: Forgotten, reques
         remove(workspace.root / leftover)
     record_shards(workspace)
     record_index(workspace)
-    erase_clean(workspace, request.stored)
+    outdated = erase_clean(workspace, request.stored)
     if not refresh_database(workspace):
         workspace.database.unlink(missing_ok=True)
-    if not retire(workspace, ()):
+    if not retire(workspace, outdated):
         log.warning(
             "Another command is still reading files that hold the text. It deletes them when it ends, or "
             "else the next command does."

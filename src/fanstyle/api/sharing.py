@@ -40,8 +40,13 @@ def verify(
     """Check sizes and hashes, that nothing is in two splits, and that the corpus still holds the text."""
     from fanstyle.dataset.splits.integrity import verify_instances
 
-    with reading(open_splits(data)) as workspace:
-        return verify_instances(workspace, listed(experiments), workers)
+    live, named = open_splits(data), listed(experiments)
+    while True:
+        with reading(live) as workspace:
+            verified = verify_instances(workspace, named, workers)
+            # Splits that a `forget` deleted meanwhile are not damaged, and must not be restored.
+            if not verified.faults or workspace.state() == live.state():
+                return verified
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from importlib.util import find_spec
 from fanstyle.core.records.instances import discard_instance, exported_instances
 from fanstyle.core.storage.files import BusyError, remove_drafts
 from fanstyle.core.storage.set_aside import aside
-from fanstyle.core.storage.snapshots import snapshot_of
+from fanstyle.core.storage.shards import replaced_raw_shards
+from fanstyle.core.storage.snapshots import retire, snapshot_of
 from fanstyle.core.storage.staleness import Staleness, sort_results
 from fanstyle.core.storage.workspace import Folder, Workspace
 
@@ -81,6 +82,9 @@ def tidy_raw(workspace: Workspace, workers: int | None = None) -> None:
 
     compact(workspace, workers)
     record_index(workspace)
+    if replaced_raw_shards(workspace):
+        refresh_database(workspace)  # whose views name them
+        retire(workspace, ())
     refresh_lookup(workspace, workers)
 
 

@@ -1,8 +1,10 @@
 """A reader beside a writer sees the workspace from before or after, and ends whole."""
 
 import threading
+from contextlib import ExitStack
 from dataclasses import replace
 
+import duckdb
 import pytest
 
 import fanstyle
@@ -12,8 +14,9 @@ from fanstyle.api.writing import reading
 from fanstyle.core.storage import compaction
 from fanstyle.core.storage.parquet import read_rows
 from fanstyle.core.storage.workspace import Workspace
-from fanstyle.dataset.corpus import query
+from fanstyle.dataset.corpus import database_file, query
 from fanstyle.dataset.corpus.catalog import open_catalog, table_names
+from fanstyle.dataset.splits import integrity
 from tests.corpora import grid_of_stories, make_story, rows, store_stories
 
 
@@ -64,6 +67,45 @@ def test_forget_says_that_a_reader_still_holds_the_text(root, caplog):
         assert len(batches.read_all()) == 16
     assert "still reading" in caplog.text
     assert "101000" not in stored_ids(root)
+
+
+def test_a_writer_deletes_what_a_reader_left_while_it_wrote(root):
+    with ExitStack() as reader:
+        reader.enter_context(reading(Workspace(root)))
+        fanstyle.forget(data=root, stories="101000")
+        with Workspace(root).locked():
+            reader.close()
+            assert "101000" in stored_ids(root)
+    assert "101000" not in stored_ids(root)
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+def test_the_database_never_names_a_file_that_is_gone(root, writer, monkeypatch):
+    monkeypatch.setattr(compaction, "_LEAST_SAVED_FILES", 1)
+    counts, refresh = [], database_file.refresh_database
+
+    def query_first(workspace):
+        with duckdb.connect(workspace.database, read_only=True) as client:
+            counts.extend(len(client.sql(f"FROM {name}").fetchall()) for name in ("raw_chapters", "chapters"))
+        return refresh(workspace)
+
+    monkeypatch.setattr(database_file, "refresh_database", query_first)
+    WRITERS[writer](root)
+    assert counts[:2] == [16, 16]
+
+
+def test_splits_that_are_forgotten_during_verify_are_not_called_damaged(root, monkeypatch):
+    store_stories(root, grid_of_stories(authors=3, fandoms=2, stories=4))
+    fanstyle.build_dataset(data=root, experiments="zero-knowledge", instances=6, workers=1)
+    run_units = integrity.run_units
+
+    def forget_meanwhile(*arguments, **options):
+        monkeypatch.undo()
+        assert fanstyle.forget(data=root, authors="101").instances
+        return run_units(*arguments, **options)
+
+    monkeypatch.setattr(integrity, "run_units", forget_meanwhile)
+    assert fanstyle.verify(data=root, workers=1).faults == ()
 
 
 def test_a_reader_waits_for_a_forget_that_is_under_way(root, monkeypatch):

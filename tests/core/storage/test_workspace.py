@@ -80,3 +80,8 @@ def test_a_folder_with_someone_elses_raw_is_not_taken_over(tmp_path):
     (tmp_path / "raw").mkdir()
     with pytest.raises(FanstyleError, match="is no workspace"), Workspace(tmp_path).adding("real"):
         pass
+
+
+def test_a_path_that_is_not_utf_8_is_refused_by_name():
+    with pytest.raises(FanstyleError, match=r"caf\\xe9 is not UTF-8"):
+        Workspace("caf\udce9")

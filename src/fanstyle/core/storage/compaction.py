@@ -20,7 +20,6 @@ from fanstyle.core.storage.shards import (
     raw_shards,
     shard_number,
 )
-from fanstyle.core.storage.snapshots import retire
 from fanstyle.core.storage.workspace import Workspace
 
 SHARD_STORIES = 20_000
@@ -36,14 +35,13 @@ def shard_characters(stored_bytes: int) -> int:
 
 
 def compact(workspace: Workspace, workers: int | None = None) -> None:
-    """Of a locked workspace whose raw shards are sound."""
+    """Of a locked workspace whose raw shards are sound. The merged files stay until they are retired."""
     runs = [run for kind in SCHEMAS for run in _runs(workspace, kind)]
     if sum(len(run) - 1 for run in runs) >= _LEAST_SAVED_FILES:
         remove_drafts(workspace.raw)
         if is_clean(workspace):  # format 1 recorded a digest of the names, which are about to change
             workspace.record(clean=workspace.state()["clean"] | {"raw": raw_digest(workspace)})
         record_shards(workspace, dict(run_units(_merge, runs, label="Merging small shards", workers=workers)))
-    retire(workspace, ())
 
 
 def _runs(workspace: Workspace, kind: str) -> Iterator[list[Path]]:

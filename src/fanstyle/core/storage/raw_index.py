@@ -36,9 +36,10 @@ def record_index(workspace: Workspace) -> None:
         write_table(workspace.raw / _FILE, _index(workspace, *_SCHEMA.names[1:]))
 
 
-def count_copies(workspace: Workspace) -> int:
-    """The raw stories, with those that are superseded."""
-    return sum(_index(workspace, "copies")["copies"].to_pylist())
+def count_stories(workspace: Workspace) -> int:
+    """The raw ones, without the copies that are superseded."""
+    index = _index(workspace, "copies", "corrections")
+    return int(sum(index["copies"].to_pylist())) - len(pc.list_flatten(index["corrections"]))
 
 
 def has_all_columns(workspace: Workspace) -> bool:

@@ -7,7 +7,7 @@ import logging
 import os
 import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -33,6 +33,7 @@ class Workspace:
 
     def __init__(self, data: Folder = None) -> None:
         self.root = Path(data or os.environ.get("FANSTYLE_DATA") or "data").expanduser()
+        _require_unicode(self.root.absolute())
         self.is_export = _is_export(self.root)
         self.state_file = self.root / (EXPORT_RECORD if self.is_export else "workspace.json")
         self.inventory = self.root / "shards.jsonl"
@@ -107,9 +108,10 @@ class Workspace:
 
     @contextmanager
     def locked(self) -> Iterator[Workspace]:
-        with sole_writer(self.root, self.root / ".lock"):
-            if self.state_file.exists() and not self.is_export:
-                self._prepare_for_writing()
+        with (
+            sole_writer(self.root, self.root / ".lock"),
+            self._writing() if self.state_file.exists() and not self.is_export else nullcontext(),
+        ):
             yield self
 
     @contextmanager
@@ -135,8 +137,8 @@ class Workspace:
                     self.state_file.unlink()
             if not self.state_file.exists():
                 self.create(synthetic=origin == "practice")
-            self._prepare_for_writing()
-            yield self
+            with self._writing():
+                yield self
 
     def create(self, *, synthetic: bool) -> None:
         self._refuse_lost_state()
@@ -157,7 +159,8 @@ class Workspace:
             with suppress(FileNotFoundError, PermissionError):  # only an owner may change a mode
                 entry.chmod(entry.stat().st_mode & 0o700)
 
-    def _prepare_for_writing(self) -> None:
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
         from fanstyle.core.storage.migration import migrate
         from fanstyle.core.storage.snapshots import retire
 
@@ -166,6 +169,8 @@ class Workspace:
         if self.root.stat().st_mode & 0o077:  # a stage would create these for all to read
             for folder in self._folders():
                 folder.mkdir(0o700, exist_ok=True)
+        yield
+        retire(self)  # a reader that ended meanwhile could not
 
     def _folders(self) -> tuple[Path, ...]:
         return self.cache, self.set_aside, self.results, self.splits, self.clean, self.raw
@@ -202,6 +207,17 @@ class Workspace:
                 entry.rename(target / entry.name)
         self.state_file.unlink()
         log.warning("%s held the synthetic practice corpus, which is now in %s.", self.root, target)
+
+
+def _require_unicode(root: Path) -> None:
+    """Arrow and DuckDB can open no other path."""
+    try:
+        str(root).encode()
+    except UnicodeEncodeError:
+        shown = os.fsencode(root).decode(errors="backslashreplace")
+        raise FanstyleError(
+            f"The path {shown} is not UTF-8. Rename it, or name another with --data."
+        ) from None
 
 
 def _is_export(root: Path) -> bool:
