@@ -11,7 +11,7 @@ class Phrases:
 
     def __init__(self, pattern: str, flags: int = 0, *, unspaced: str = "") -> None:
         """Those that are `unspaced` are in a script without spaces, and count anywhere."""
-        self._spaced = re.compile(rf"\W(?:{pattern})", flags)
+        self._spaced = re.compile(rf"[^a-zA-Z0-9_](?<!\w)(?:{pattern})", flags)  # `\W`, but sooner
         self._unspaced = re.compile(unspaced) if unspaced else None
 
     def occur_in(self, text: str) -> bool:

@@ -1,5 +1,6 @@
 """Starts the command, and ends it with one line wherever Ctrl-C finds it."""
 
+import gc
 import os
 import signal
 import sys
@@ -8,6 +9,7 @@ from types import FrameType
 _INTERRUPTED = 130
 _MESSAGE = "Interrupted. What was committed is safe, and the same command goes on from there."
 _RUN_NO_MODEL = {"import", "clean", "forget", "sql", "count", "sample"}
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # with Python's 700, looking for cycles is a fiftieth of `clean`
 
 
 class _WithoutPandas:
@@ -23,6 +25,7 @@ def main() -> None:
         one.startswith("--scheduler") for one in sys.argv
     ):
         sys.meta_path.insert(0, _WithoutPandas())
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     signalled = []
 
     def interrupt(number: int, frame: FrameType | None) -> None:

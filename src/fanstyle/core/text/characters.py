@@ -20,7 +20,9 @@ class Characters:
             self.codes: Codes = np.frombuffer(text.encode(), np.uint8)
             self.others = np.empty(0, np.intp)
         else:
-            self.codes = np.array([text]).view(np.uint32)
+            self.codes = np.frombuffer(text.encode("utf-16-le", "surrogatepass"), "<u2")
+            if len(self.codes) > len(text):  # some take two units, as emoji do
+                self.codes = np.array([text]).view(np.uint32)
             self.others = (self.codes >= _NOT_ASCII).nonzero()[0]  # the positions of those beyond ASCII
 
     @cached_property
