@@ -11,7 +11,6 @@ from fanstyle.core.records.instances import finished_jobs
 from fanstyle.core.storage import schemas
 from fanstyle.core.storage.connections import connect, literal_path
 from fanstyle.core.storage.inventory import require_sound
-from fanstyle.core.storage.raw_index import has_all_columns
 from fanstyle.core.storage.shards import LISTING_SHARDS, STORY_SHARDS, clean_names, raw_names
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.dataset.corpus.database import Connection, quoted_text, statement
@@ -69,6 +68,8 @@ def _with_dependencies(tables: Iterable[str]) -> set[str]:
 
 def _scan(connection: Connection, workspace: Workspace, name: str, schema: pa.Schema) -> str:
     """With every column of today's schema, which is null in the files of an earlier format."""
+    from fanstyle.core.storage.raw_index import has_all_columns
+
     connection.from_arrow(schema.empty_table()).create(f"stored.no_{name}")
     empty = f"SELECT *, '' AS filename, 0::BIGINT AS file_row_number FROM stored.no_{name}"
     if not (paths := _paths(workspace, name)):

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.records.instances import job_stamps
+from fanstyle.core.storage.connections import connect
 from fanstyle.core.storage.schemas import RESULT_TABLES
 from fanstyle.core.storage.workspace import Workspace
 from fanstyle.dataset.corpus.catalog import create_views, open_catalog, table_names
@@ -35,8 +36,9 @@ def run_query(workspace: Workspace, query: str) -> Iterator[pa.RecordBatchReader
     """The result in batches, so that it need not fit in memory."""
     words = set(re.findall(r"\w+", query.lower()))
     named = [name for name in table_names() if name in words]
-    with open_catalog(workspace, ()) as connection:
-        _open_tables(connection, workspace, table_names() if _ABOUT_THE_CATALOG.search(query) else named)
+    tables = table_names() if _ABOUT_THE_CATALOG.search(query) else named
+    with open_catalog(workspace, ()) if tables else connect() as connection:
+        _open_tables(connection, workspace, tables)
         try:
             # EXPLAIN ANALYZE runs what it explains.
             _require_reading(

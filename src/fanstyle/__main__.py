@@ -45,6 +45,7 @@ def main() -> None:
             raise
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # only tidying up is left
+        gc.freeze()  # or leaving would search every module for cycles
     if signalled:
         print(_MESSAGE, file=sys.stderr)
         sys.exit(_INTERRUPTED)

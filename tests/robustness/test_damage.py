@@ -16,7 +16,13 @@ from fanstyle.core.storage.shards import raw_shards
 from fanstyle.core.storage.workspace import Workspace
 from tests.corpora import grid_of_stories, make_story, rows, store_stories
 
-READERS = (["sql", "SELECT 1"], ["count"], ["sample"], ["export", "out"], ["export", "out", "--format=pan"])
+READERS = (
+    ["sql", "FROM stories"],
+    ["count"],
+    ["sample"],
+    ["export", "out"],
+    ["export", "out", "--format=pan"],
+)
 TEXTS = "SELECT story_id, text FROM chapters ORDER BY ALL"
 
 

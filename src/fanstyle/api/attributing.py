@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 from fanstyle.api.arguments import PathLike, listed, path_of
 from fanstyle.api.writing import changing
 from fanstyle.core.errors import FanstyleError, Skipped
-from fanstyle.core.progress import progress
 from fanstyle.core.storage.workspace import Folder, Workspace
 from fanstyle.core.text.languages import language_code
 
@@ -67,6 +66,7 @@ def attribute(
     `calibration` is a file from `study_calibrate`. A ranking proves nothing, even without doubts.
     """
     from fanstyle.api.text_files import language_of, plainly_typed, read_disputed, read_known
+    from fanstyle.core.progress import progress
     from fanstyle.models.attribution.calibration import Calibration
     from fanstyle.models.attribution.cross_validation import accuracy_of
     from fanstyle.models.attribution.fitting import Candidates, Declined
@@ -135,6 +135,7 @@ class _Ranked:
 def _ranked(
     system: str, settings: dict[str, Any], works: list[Work], disputed: list[Work], language: str, device: str
 ) -> _Ranked:
+    from fanstyle.core.progress import progress
     from fanstyle.models.attribution.cross_validation import folds_of, trials_of
     from fanstyle.models.attribution.ranking import Ranker
     from fanstyle.models.invariant.system import Invariant

@@ -12,7 +12,6 @@ from fanstyle.api.reporting import report
 from fanstyle.api.writing import changing
 from fanstyle.core.errors import FanstyleError
 from fanstyle.core.experiments import S2_EXPERIMENT
-from fanstyle.core.progress import progress
 from fanstyle.core.records.instances import open_splits, require_instances
 from fanstyle.core.storage.files import replacing
 from fanstyle.core.storage.staleness import Staleness
@@ -89,6 +88,7 @@ def study_strangers(
 def _prose(path: Path, columns: Mapping[str, str] | None) -> list[Work]:
     """The works that are English prose, as `attribute` shows them to a system."""
     from fanstyle.api.text_files import plainly_typed, read_known
+    from fanstyle.core.progress import progress
     from fanstyle.models.attribution.prose import why_not_prose
 
     if not path.exists():
