@@ -1,7 +1,7 @@
 """Heads trained in batches, against the paper's update after every token, on real vectors.
 
 The texts are of ten novelists of the pool, and problem 2 of PAN 2018's development set if FANSTYLE_PAN holds
-it. Each set takes about ten minutes, most of them for the updates after every token.
+it. Each set takes a quarter of an hour, most of it for the updates after every token.
 """
 
 import argparse
