@@ -43,9 +43,10 @@ def test_a_workspace_of_format_1_loses_only_the_forgotten_story(tmp_path):
     assert set(rows("FROM chapters", root)) == {row for row in before if row[0] != "101000"} != before
 
 
-def test_no_duplicate_names_a_forgotten_story(tmp_path, model):
+def test_no_duplicate_names_a_forgotten_story(tmp_path, model, monkeypatch):
+    monkeypatch.setattr("secrets.token_hex", lambda size: "5a" * size)  # the salt picks the sampled runs
     whole = make_story(101, 0, 0, words=2000)
-    opening = " ".join(whole.chapters[0].text.split(" ")[:90])  # too short for a repost
+    opening = " ".join(whole.chapters[0].text.split(" ")[:70])  # too short for a repost
     fragment = replace(whole, story_id="7", chapters=(replace(whole.chapters[0], text=opening),))
     root = store_stories(tmp_path / "data", [whole, fragment], shard_stories=1).root
     fanstyle.clean(data=root, model=model, workers=1)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
+import fanstyle
 from fanstyle.cleaning import shard
 from fanstyle.cleaning.audit import show_story
 from fanstyle.cleaning.notes.model import load_model
@@ -204,7 +205,7 @@ def test_what_a_killed_run_left_is_cleared(workspace):
     add(workspace, numbered(1))
     clean(workspace)
     shutil.copytree(clean_shards(workspace)[0], workspace.clean / ".000001-0-0.partial")
-    clean(workspace)
+    fanstyle.clean(data=workspace.root, workers=1)
     assert (clean_folders(workspace), list(workspace.clean.glob(".*"))) == (clean_shards(workspace), [])
 
 

@@ -64,7 +64,7 @@ def test_earlier_damage_is_not_recorded_as_sound(tmp_path, is_deleted):
     content = bytearray(shard.read_bytes())
     content[len(content) // 3] ^= 1
     shard.unlink() if is_deleted else shard.write_bytes(content)
-    for call in lambda data: fanstyle.sql("SELECT 1", data=data), fanstyle.clean:
+    for call in lambda data: fanstyle.sql("FROM stories", data=data), fanstyle.clean:
         with pytest.raises(fanstyle.FanstyleError, match="stories/000002-"):
             call(data=workspace.root)
     assert len(fanstyle.repair(data=workspace.root).shards) == 1
