@@ -6,26 +6,18 @@ import signal
 import sys
 from types import FrameType
 
+from fanstyle.core.lean import make_lean
+
 _INTERRUPTED = 130
 _MESSAGE = "Interrupted. What was committed is safe, and the same command goes on from there."
 _RUN_NO_MODEL = {"import", "clean", "forget", "sql", "count", "sample"}
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # with Python's 700, looking for cycles is a fiftieth of `clean`
-
-
-class _WithoutPandas:
-    """Arrow and DuckDB import pandas wherever it is installed, which would be a third of a small command."""
-
-    def find_spec(self, name: str, *_: object) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name=name)
 
 
 def main() -> None:
     if _RUN_NO_MODEL.intersection(sys.argv[1:2]) and not any(
         one.startswith("--scheduler") for one in sys.argv
     ):
-        sys.meta_path.insert(0, _WithoutPandas())
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        make_lean()
     signalled = []
 
     def interrupt(number: int, frame: FrameType | None) -> None:

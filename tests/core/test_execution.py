@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -9,11 +10,41 @@ import pytest
 
 from fanstyle import FanstyleError
 from fanstyle.core import execution
-from fanstyle.core.execution import run_units
+from fanstyle.core.execution import run_units, same_workers
 
 
 def test_outcomes_keep_the_units_order():
     assert run_units(abs, range(0, -20, -1), label="Testing", workers=2) == list(range(20))
+
+
+def living_after_run(workers):
+    run_units(abs, range(workers), label="Testing", workers=workers)
+    return {child.pid for child in multiprocessing.active_children() if child.name.startswith("Loky")}
+
+
+def test_workers_serve_several_runs_and_then_end():
+    with same_workers():
+        first, second, third = living_after_run(2), living_after_run(2), living_after_run(3)
+    assert (first, len(first), len(third), first & third) == (second, 2, 3, set())
+    assert living_after_run(2) == set()
+
+
+def test_kept_workers_are_replaced_after_a_failure():
+    with same_workers():
+        living_after_run(2)
+        with pytest.raises(FanstyleError, match="worker was killed"):
+            run_units(os._exit, [1, 1], label="Testing", workers=2)
+        assert len(living_after_run(2)) == 2
+
+
+@pytest.mark.parametrize("is_lean", [False, True])
+def test_workers_are_as_lean_as_their_parent(is_lean):
+    script = (
+        "from fanstyle.core import execution, lean\n"
+        f"{is_lean} and lean.make_lean()\n"
+        "print(execution.run_units(lambda _: lean.is_lean(), [1, 2], label='x', workers=2))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == f"{[is_lean] * 2}\n"
 
 
 def test_on_a_simulated_windows_no_posix_call_is_made(monkeypatch):

@@ -40,7 +40,7 @@ def clean(
     from fanstyle.api.saved_options import with_saved_options
     from fanstyle.cleaning.options import CleanOptions
     from fanstyle.cleaning.run import clean_workspace
-    from fanstyle.core.execution import on_cluster
+    from fanstyle.core.execution import on_cluster, same_workers
 
     model_path = path_of(model).absolute() if model else None
     asked = tuple(listed(ratings))
@@ -53,7 +53,7 @@ def clean(
         options = with_saved_options(
             workspace, options, lifts_ratings=lifts_ratings, merge=merge, merge_authors=merge_authors
         )
-        with on_cluster(scheduler, workspace.root):
+        with on_cluster(scheduler, workspace.root), same_workers():
             tidy_raw(workspace, workers)
             cleaned = clean_workspace(workspace, options, workers)
         refresh_database(workspace)  # first, since its views name the old folders

@@ -1,5 +1,7 @@
 """Runs independent units of work, in processes on this machine or on a Dask cluster."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -17,6 +19,7 @@ from uuid import uuid4
 import loky
 
 from fanstyle.core.errors import FanstyleError, require_at_least
+from fanstyle.core.lean import is_lean, make_lean
 from fanstyle.core.progress import progress
 
 Unit = TypeVar("Unit")
@@ -28,6 +31,7 @@ _NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}  # loky takes a loaded mode
 current_cluster: ContextVar[Executor | None] = ContextVar("current_cluster", default=None)
 _client: ContextVar[Any] = ContextVar("client", default=None)  # Dask's
 _chosen_workers: ContextVar[int] = ContextVar("chosen_workers", default=0)
+_idle_pools: ContextVar[dict[int, Executor] | None] = ContextVar("idle_pools", default=None)  # by size
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
@@ -78,11 +82,27 @@ def run_units(
 
 
 @contextmanager
+def same_workers() -> Iterator[None]:
+    """Within this, one run's processes wait for the next. Starting them can cost more than its work."""
+    idle: dict[int, Executor] = {}
+    try:
+        with _setting(_idle_pools, idle):
+            yield
+    finally:
+        _shut_down(idle)
+
+
+def _shut_down(pools: dict[int, Executor]) -> None:
+    while pools:
+        pools.popitem()[1].shutdown()
+
+
+@contextmanager
 def _process_pool(workers: int) -> Iterator[Executor]:
-    # Unlike the standard pool, loky's needs no `if __name__ == "__main__"` in the user's script.
-    pool = loky.ProcessPoolExecutor(
-        workers, initializer=_follow_parent, initargs=(os.getpid(),), env=_ONE_THREAD | _NO_RESTARTS
-    )
+    idle = _idle_pools.get()
+    if idle and workers not in idle:
+        _shut_down(idle)
+    pool: Any = idle.pop(workers) if idle else _new_pool(workers)
     try:
         yield pool
     except BaseException as error:
@@ -93,7 +113,24 @@ def _process_pool(workers: int) -> Iterator[Executor]:
                 "run the command again, with fewer --workers."
             ) from error
         raise
-    pool.shutdown()
+    if idle is None:
+        pool.shutdown()
+    else:
+        idle[workers] = pool
+
+
+def _new_pool(workers: int) -> Any:
+    # Unlike the standard pool, loky's needs no `if __name__ == "__main__"` in the user's script.
+    return loky.ProcessPoolExecutor(
+        workers, initializer=_start_worker, initargs=(os.getpid(), is_lean()), env=_ONE_THREAD | _NO_RESTARTS
+    )
+
+
+def _start_worker(parent: int, is_parent_lean: bool) -> None:
+    _follow_parent(parent)
+    if is_parent_lean:
+        make_lean()
+    atexit.register(gc.freeze)  # or leaving would search every module for cycles
 
 
 @contextmanager
