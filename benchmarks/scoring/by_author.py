@@ -1,7 +1,7 @@
 """How an instance's scores change when one author's test texts are left out, from the predictions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 
 import numpy as np
@@ -37,9 +37,13 @@ def candidate_shifts(predictions: Sequence[Row]) -> Shifts:
     }
 
 
-def blocks_of(authors: frozenset[str]) -> dict[str, int]:
-    """Pairs are scored anew for each block that is left out, so many authors share one."""
-    return {author: number % _MOST_BLOCKS for number, author in enumerate(sorted(authors))}
+def blocks_of(pairs: Iterable[Row]) -> dict[str, int]:
+    """Pairs are scored anew for each block that is left out, so many authors share one.
+
+    They are dealt out as they appear, since the order of their pseudonyms differs in every workspace.
+    """
+    authors = dict.fromkeys(row[side] for row in pairs for side in ("author", "other_author"))
+    return {author: number % _MOST_BLOCKS for number, author in enumerate(authors)}
 
 
 def pair_shifts(predictions: Sequence[Row], blocks: Mapping[str, int]) -> Shifts:

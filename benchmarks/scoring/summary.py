@@ -53,6 +53,10 @@ class _StoredJob:
             by_test[_test_of(row)].append(row)
         return by_test
 
+    def pairs(self) -> list[Row]:
+        """The authors of each, in the order of the splits."""
+        return read_rows(self.folder / "predictions.parquet", ["author", "other_author"])
+
 
 def score_tables(
     workspace: Workspace, systems: Sequence[str] = (), reference: str | None = None
@@ -113,7 +117,8 @@ def _table(experiment: str, sampling_key: str, jobs: list[_StoredJob], order: Co
     one_each = {job.record.instance: job for job in jobs if job.results}
     scored = {instance: _scored(design, job) for instance, job in one_each.items()}
     is_by_author = design.resampled != "sets of authors" or max(classes) >= _MANY_CANDIDATES
-    rows = _Rows(design, scored, is_by_author).of(jobs)
+    pairs = (row for instance in sorted(one_each) for row in one_each[instance].pairs())
+    rows = _Rows(design, scored, is_by_author, blocks_of(pairs) if design.is_verification else {}).of(jobs)
     return ScoreTable(
         experiment=experiment,
         sampling=_sampling(jobs),
@@ -160,15 +165,20 @@ class _Outcome:
 class _Rows:
     """Makes the rows of one table."""
 
-    def __init__(self, design: Experiment, scored: Mapping[str, ScoredInstance], is_by_author: bool) -> None:
-        self.design, self.scored, self.is_by_author = design, scored, is_by_author
+    def __init__(
+        self,
+        design: Experiment,
+        scored: Mapping[str, ScoredInstance],
+        is_by_author: bool,
+        blocks: Mapping[str, int],
+    ) -> None:
+        self.design, self.scored, self.is_by_author, self.blocks = design, scored, is_by_author, blocks
         self.units = {
             name: Unit(
                 one.authors, one.authors if design.resampled == "sets of authors" else frozenset([name])
             )
             for name, one in scored.items()
         }
-        self.blocks = blocks_of(frozenset().union(*(one.authors for one in scored.values())))
 
     def of(self, jobs: list[_StoredJob]) -> list[SystemScores]:
         outcomes = defaultdict(list)

@@ -214,7 +214,7 @@ def test_intervals_over_test_authors_hold_their_level():
         same = [row["author"] == row["other_author"] for row in rows]
         auc = 100 * verification_scores(same, [row["value"] for row in rows])["auc"]
         without = {
-            block: auc + 100 * shift for block, shift in pair_shifts(rows, blocks_of(authors))["auc"].items()
+            block: auc + 100 * shift for block, shift in pair_shifts(rows, blocks_of(rows))["auc"].items()
         }
         found = Measured({"": auc}, {"": Unit(authors, authors)}, {"": 300}, without={"": without}).estimate
         covered.append(found.low <= truth <= found.high)
