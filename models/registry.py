@@ -16,7 +16,7 @@ from fanstyle.models.system import System
 # Like an entry's `version`, for a change that leaves English alone.
 OTHER_LANGUAGES_VERSION = 2
 
-_INVARIANT_VERSION = 3  # of both its entries
+_INVARIANT_VERSION = 4  # of both its entries
 
 MANY_CANDIDATES = 100
 

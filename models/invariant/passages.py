@@ -67,3 +67,9 @@ def numbered(labels: Sequence[Any]) -> Numbers:
     """Each label's rank among the distinct labels."""
     ranks = {label: rank for rank, label in enumerate(sorted(set(labels)))}
     return np.array([ranks[label] for label in labels], np.intp)
+
+
+def numbered_in_turn(labels: Sequence[Any]) -> Numbers:
+    """By their first appearance. Ranks would follow the pseudonyms, which differ in every workspace."""
+    turns = {label: turn for turn, label in enumerate(dict.fromkeys(labels))}
+    return np.array([turns[label] for label in labels], np.intp)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from fanstyle.models.invariant.features import Matrix, group_means
-from fanstyle.models.invariant.passages import Numbers
+from fanstyle.models.invariant.passages import Numbers, numbered_in_turn
 
 LEAST_DEVIATION = 0.1  # added to every feature's, or the rarest would count most
 
@@ -104,7 +104,8 @@ class Scatter:
         """Many works are taken a group of authors at a time, so the cost grows only with their number."""
         count = min(-(-len(np.unique(works)) // _WORKS_AT_ONCE), authors.max() + 1)
         directions = min(_DIRECTIONS, max(8, 2 * _DIRECTIONS // count))
-        groups = (np.flatnonzero(authors % count == group) for group in range(count))
+        turns = numbered_in_turn(authors.tolist())
+        groups = (np.flatnonzero(turns % count == group) for group in range(count))
         parts = [Sums.of(vectors[at], authors[at], works[at], cells[at], directions) for at in groups]
         return cls.from_sums(Sums.added(parts))
 

@@ -24,7 +24,7 @@ from fanstyle.models.invariant.discriminant import Discriminant
 from fanstyle.models.invariant.features import Matrix, Views, Vocabulary, group_means
 from fanstyle.models.invariant.fingerprints import overlap
 from fanstyle.models.invariant.function_words import function_words, looks_english
-from fanstyle.models.invariant.passages import Numbers, Passages, numbered
+from fanstyle.models.invariant.passages import Numbers, Passages, numbered, numbered_in_turn
 from fanstyle.models.invariant.space import Space
 from fanstyle.models.invariant.verifier import InvariantVerifier
 from fanstyle.models.invariant.views import describe
@@ -94,7 +94,8 @@ class Invariant:
             others = list(writers_of(background, barred).values())
         self.classes_, self._open_set = np.array(sorted(set(authors))), open_set
         writers = numbered(authors)[passages.texts]
-        stories = numbered(list(zip(authors, range(len(texts)) if works is None else works, strict=True)))
+        titles = range(len(texts)) if works is None else works
+        stories = numbered_in_turn(list(zip(authors, titles, strict=True)))
         others = others if show_drift(others) else []
         self._learn_with = partial(
             self._learn, passages, writers, stories[passages.texts], others, language, cache
