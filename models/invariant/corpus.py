@@ -21,7 +21,7 @@ from fanstyle.core.errors import FanstyleError
 from fanstyle.core.text.tokens import TOKENS_VERSION
 from fanstyle.models.invariant.background import BACKGROUND_FORMAT, StyleBackground, chosen_reader
 from fanstyle.models.invariant.features import Reader, Vocabulary
-from fanstyle.models.invariant.passages import Numbers, Passages
+from fanstyle.models.invariant.passages import Numbers, Passages, numbered_in_turn
 from fanstyle.models.invariant.scatter import Scatter, Sums
 
 Labelled = tuple[Sequence[str], Sequence[str], Sequence[str], Sequence[str]]  # texts, authors, domains, works
@@ -134,13 +134,8 @@ tally_of = lru_cache(2)(Tally)
 
 def _writer(rows: list[tuple[str, str, str]]) -> Writer:
     texts, *labels = zip(*sorted(rows, key=lambda row: row[0]), strict=True)
-    domains, works = map(_as_they_come, labels)
-    return Writer(_key(texts, domains, works), texts, np.array(domains), np.array(works))
-
-
-def _as_they_come(labels: Sequence[str]) -> tuple[int, ...]:
-    numbers: dict[str, int] = {}
-    return tuple(numbers.setdefault(label, len(numbers)) for label in labels)
+    domains, works = map(numbered_in_turn, labels)
+    return Writer(_key(texts, tuple(domains.tolist()), tuple(works.tolist())), texts, domains, works)
 
 
 _key = lru_cache(4096)(digest)
