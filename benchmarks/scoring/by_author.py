@@ -37,13 +37,12 @@ def candidate_shifts(predictions: Sequence[Row]) -> Shifts:
     }
 
 
-def blocks_of(pairs: Iterable[Row]) -> dict[str, int]:
+def blocks_of(authors: Iterable[str]) -> dict[str, int]:
     """Pairs are scored anew for each block that is left out, so many authors share one.
 
     They are dealt out as they appear, since the order of their pseudonyms differs in every workspace.
     """
-    authors = dict.fromkeys(row[side] for row in pairs for side in ("author", "other_author"))
-    return {author: number % _MOST_BLOCKS for number, author in enumerate(authors)}
+    return {author: number % _MOST_BLOCKS for number, author in enumerate(dict.fromkeys(authors))}
 
 
 def pair_shifts(predictions: Sequence[Row], blocks: Mapping[str, int]) -> Shifts:

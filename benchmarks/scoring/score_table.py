@@ -26,7 +26,7 @@ TRANSDUCTIVE_MARK, BACKGROUND_MARK, ELSEWHERE_MARK = "†", "‡", "§"
 @dataclass(frozen=True)
 class ScoredInstance:
     candidates: tuple[str, ...]
-    authors: frozenset[str]  # the candidates, or of pairs the test authors
+    authors: tuple[str, ...]  # the candidates, or of pairs the test authors as they appear
     training: int  # chunks, or pairs
     tests: dict[tuple[str, str], int]  # the same, by target and test
 

@@ -53,10 +53,6 @@ class _StoredJob:
             by_test[_test_of(row)].append(row)
         return by_test
 
-    def pairs(self) -> list[Row]:
-        """The authors of each, in the order of the splits."""
-        return read_rows(self.folder / "predictions.parquet", ["author", "other_author"])
-
 
 def score_tables(
     workspace: Workspace, systems: Sequence[str] = (), reference: str | None = None
@@ -117,8 +113,7 @@ def _table(experiment: str, sampling_key: str, jobs: list[_StoredJob], order: Co
     one_each = {job.record.instance: job for job in jobs if job.results}
     scored = {instance: _scored(design, job) for instance, job in one_each.items()}
     is_by_author = design.resampled != "sets of authors" or max(classes) >= _MANY_CANDIDATES
-    pairs = (row for instance in sorted(one_each) for row in one_each[instance].pairs())
-    rows = _Rows(design, scored, is_by_author, blocks_of(pairs) if design.is_verification else {}).of(jobs)
+    rows = _Rows(design, scored, is_by_author).of(jobs)
     return ScoreTable(
         experiment=experiment,
         sampling=_sampling(jobs),
@@ -142,9 +137,9 @@ def _scored(design: Experiment, job: _StoredJob) -> ScoredInstance:
     predictions, candidates = job.predictions(), tuple(job.record.authors)
     if design.is_verification:
         rows = [row for own in predictions.values() for row in own]
-        authors = frozenset(row[side] for row in rows for side in ("author", "other_author"))
+        authors = tuple(dict.fromkeys(row[side] for row in rows for side in ("author", "other_author")))
     else:
-        authors = frozenset(_person(design, job.record.instance, name) for name in candidates)
+        authors = tuple(_person(design, job.record.instance, name) for name in candidates)
     tests = {(rows[0]["target"], rows[0]["test"]): len(rows) for rows in predictions.values()}
     training = max(one["train_chunks"] for one in job.results if one["target"] == job.record.target)
     return ScoredInstance(candidates, authors, training // 2 if design.is_verification else training, tests)
@@ -165,20 +160,16 @@ class _Outcome:
 class _Rows:
     """Makes the rows of one table."""
 
-    def __init__(
-        self,
-        design: Experiment,
-        scored: Mapping[str, ScoredInstance],
-        is_by_author: bool,
-        blocks: Mapping[str, int],
-    ) -> None:
-        self.design, self.scored, self.is_by_author, self.blocks = design, scored, is_by_author, blocks
+    def __init__(self, design: Experiment, scored: Mapping[str, ScoredInstance], is_by_author: bool) -> None:
+        self.design, self.scored, self.is_by_author = design, scored, is_by_author
         self.units = {
             name: Unit(
-                one.authors, one.authors if design.resampled == "sets of authors" else frozenset([name])
+                frozenset(one.authors),
+                frozenset(one.authors if design.resampled == "sets of authors" else [name]),
             )
             for name, one in scored.items()
         }
+        self.blocks = blocks_of(author for name in sorted(scored) for author in scored[name].authors)
 
     def of(self, jobs: list[_StoredJob]) -> list[SystemScores]:
         outcomes = defaultdict(list)

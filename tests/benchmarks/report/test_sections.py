@@ -209,13 +209,12 @@ def test_intervals_over_test_authors_hold_their_level():
     rng, covered = np.random.default_rng(0), []
     truth = 100 * NormalDist().cdf(1 / np.sqrt(0.7**2 + 2 * 0.35**2 + 2))
     authors = frozenset(f"a{number}" for number in range(30))
+    blocks = blocks_of(sorted(authors))
     for _ in range(300):
         rows = pairs(rng)
         same = [row["author"] == row["other_author"] for row in rows]
         auc = 100 * verification_scores(same, [row["value"] for row in rows])["auc"]
-        without = {
-            block: auc + 100 * shift for block, shift in pair_shifts(rows, blocks_of(rows))["auc"].items()
-        }
+        without = {block: auc + 100 * shift for block, shift in pair_shifts(rows, blocks)["auc"].items()}
         found = Measured({"": auc}, {"": Unit(authors, authors)}, {"": 300}, without={"": without}).estimate
         covered.append(found.low <= truth <= found.high)
     assert np.mean(covered) >= 0.92
